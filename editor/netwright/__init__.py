@@ -1,0 +1,3 @@
+"""Open, browse, edit and save neural network models."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,29 @@
+"""The errors that users see. Each message is one sentence that names the cause."""
+
+
+class Error(Exception):
+    """Something that Netwright refused or could not do. The document is as it was before."""
+
+
+class OpenError(Error):
+    """The file cannot be read, or is not a model."""
+
+
+class DataError(Error):
+    """A tensor's values cannot be read: its file is missing, short or changed, or its data is malformed."""
+
+
+class SaveError(Error):
+    """Nothing was saved, and whatever was at the destination is still whole."""
+
+
+class EditError(Error):
+    """An edit was refused."""
+
+
+class NotFoundError(Error, LookupError):
+    """A name matches nothing in the model, or more than one thing."""
+
+
+class CancelledError(Error):
+    """The user stopped the work."""
