@@ -1,0 +1,50 @@
+"""The document. It knows no file format and no Qt."""
+
+from netwright.graph.attribute import Attribute, Kind
+from netwright.graph.dtypes import DTYPES, Array, dtype_of, numpy_dtype
+from netwright.graph.elements import NO_SOURCE, Element, Function, Graph, Node, Notes, Opsets, Source, Value
+from netwright.graph.model import Model
+from netwright.graph.tensor import ArrayTensor, PackedTensor, SparseTensor, Tensor
+from netwright.graph.types import (
+    Dim,
+    MapType,
+    OpaqueType,
+    OptionalType,
+    SequenceType,
+    Shape,
+    TensorType,
+    Type,
+    format_shape,
+)
+
+__all__ = [
+    "DTYPES",
+    "NO_SOURCE",
+    "Array",
+    "ArrayTensor",
+    "Attribute",
+    "Dim",
+    "Element",
+    "Function",
+    "Graph",
+    "Kind",
+    "MapType",
+    "Model",
+    "Node",
+    "Notes",
+    "OpaqueType",
+    "Opsets",
+    "OptionalType",
+    "PackedTensor",
+    "SequenceType",
+    "Shape",
+    "Source",
+    "SparseTensor",
+    "Tensor",
+    "TensorType",
+    "Type",
+    "Value",
+    "dtype_of",
+    "format_shape",
+    "numpy_dtype",
+]

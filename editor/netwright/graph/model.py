@@ -1,0 +1,96 @@
+"""The whole document: its graphs, its header, and finding things by name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Generic, TypeVar
+
+from netwright.errors import NotFoundError
+from netwright.graph.elements import Element, Function, Graph, Node, Opsets, Value
+from netwright.text import quoted
+
+Named = TypeVar("Named", Node, Value)
+
+
+class NameIndex(Generic[Named]):
+    """The nodes or the values of a model by name. The primitives of `netwright.edits` keep it current."""
+
+    def __init__(self, elements: Iterable[Named]) -> None:
+        self._by_name: dict[str, dict[Named, None]] = {}
+        for element in elements:
+            self.add(element)
+
+    def add(self, element: Named) -> None:
+        self._by_name.setdefault(element.name, {})[element] = None
+
+    def discard(self, element: Named) -> None:
+        self._by_name.get(element.name, {}).pop(element, None)
+
+    def named(self, name: str) -> list[Named]:
+        return list(self._by_name.get(name, ()))
+
+
+class Model(Element):
+    """A model in any format."""
+
+    def __init__(self, format: str, graph: Graph) -> None:
+        super().__init__("")
+        self.format = format
+        """The name under which its codec and its operator specs are found."""
+        self.graph = graph
+        self.functions: list[Function] = []
+        self.side_graphs: list[Graph] = []
+        """Graphs that no node holds, such as those for training."""
+        self.opsets: Opsets = ()
+        self.format_version = 0
+        self.producer_name = ""
+        self.producer_version = ""
+        self.domain = ""
+        self.model_version = 0
+        self._value_index: NameIndex[Value] | None = None
+        self._node_index: NameIndex[Node] | None = None
+
+    def graphs(self) -> Iterator[Graph]:
+        """Every graph at any depth, the main graph first."""
+        for root in (self.graph, *self.functions, *self.side_graphs):
+            yield from root.walk()
+
+    def opsets_of(self, graph: Graph) -> Opsets:
+        """The operator sets in force in `graph`: a function has its own."""
+        root = graph.root
+        return root.opsets if isinstance(root, Function) else self.opsets
+
+    def function_of(self, node: Node) -> Function | None:
+        """The local function that `node` calls, if it calls one."""
+        for function in self.functions:
+            if (function.name, function.domain, function.overload) == (node.op_type, node.domain, node.overload):
+                return function
+        return None
+
+    @property
+    def value_index(self) -> NameIndex[Value]:
+        if self._value_index is None:  # built on first use, since only looking up and editing need it
+            self._value_index = NameIndex(value for graph in self.graphs() for value in graph.values())
+        return self._value_index
+
+    @property
+    def node_index(self) -> NameIndex[Node]:
+        if self._node_index is None:
+            self._node_index = NameIndex(node for graph in self.graphs() for node in graph.nodes)
+        return self._node_index
+
+    def value(self, name: str) -> Value:
+        """The value of this name in the main graph, or else the only one in any other."""
+        return self._only(self.value_index.named(name), "value", name)
+
+    def node(self, name: str) -> Node:
+        """The node of this name in the main graph, or else the only one in any other."""
+        return self._only(self.node_index.named(name), "node", name)
+
+    def _only(self, found: list[Named], noun: str, name: str) -> Named:
+        found = [each for each in found if each.graph is self.graph] or found
+        if not found:
+            raise NotFoundError(f"The model has no {noun} named {quoted(name)}.")
+        if len(found) > 1:
+            raise NotFoundError(f"{len(found)} {noun}s are named {quoted(name)}; give the {noun} itself, not its name.")
+        return found[0]

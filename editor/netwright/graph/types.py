@@ -1,0 +1,72 @@
+"""The types of values. `str()` gives each as it is shown to users."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+Dim = int | str | None
+"""A size, a symbol, or unknown. The number 1 and the symbol "1" are different things."""
+
+Shape = tuple[Dim, ...]
+
+
+def format_dim(dim: Dim) -> str:
+    if dim is None:
+        return "?"
+    if isinstance(dim, str) and (dim.lstrip("-").isdigit() or dim in ("?", "")):
+        return f'"{dim}"'  # a symbol must not pass for a number or for an unknown size
+    return str(dim)
+
+
+def format_shape(shape: Shape) -> str:
+    """The compact form, for the picture: `batch×3×224`."""
+    return "×".join(map(format_dim, shape)) or "scalar"
+
+
+@dataclass(frozen=True, slots=True)
+class TensorType:
+    dtype: str
+    shape: Shape | None = None
+    """None when not even the rank is known."""
+    sparse: bool = False
+
+    def __str__(self) -> str:
+        dims = "" if self.shape is None else f"[{', '.join(map(format_dim, self.shape))}]"
+        return f"sparse<{self.dtype}{dims}>" if self.sparse else self.dtype + dims
+
+
+@dataclass(frozen=True, slots=True)
+class SequenceType:
+    element: Type | None
+
+    def __str__(self) -> str:
+        return f"sequence<{self.element or '?'}>"
+
+
+@dataclass(frozen=True, slots=True)
+class OptionalType:
+    element: Type | None
+
+    def __str__(self) -> str:
+        return f"optional<{self.element or '?'}>"
+
+
+@dataclass(frozen=True, slots=True)
+class MapType:
+    key: str
+    element: Type | None
+
+    def __str__(self) -> str:
+        return f"map<{self.key}, {self.element or '?'}>"
+
+
+@dataclass(frozen=True, slots=True)
+class OpaqueType:
+    domain: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"opaque<{self.domain}, {self.name}>"
+
+
+Type = TensorType | SequenceType | OptionalType | MapType | OpaqueType
