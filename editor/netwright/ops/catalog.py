@@ -1,0 +1,63 @@
+"""Finds what is known about a node's operator, in the table of its model's format."""
+
+import importlib
+from collections.abc import Iterable
+from functools import cache
+from typing import Protocol, cast
+
+from netwright.graph import Model, Node, Opsets, Tensor, Value
+from netwright.ops.functions import FunctionSpec
+from netwright.ops.specs import Category, OperatorSpec
+
+_TABLES = {"onnx": "netwright.ops.onnx"}
+
+
+class OperatorTable(Protocol):
+    """What the module of each format offers."""
+
+    def find(self, domain: str, name: str, opsets: Opsets) -> OperatorSpec | None: ...
+
+    def available(self, opsets: Opsets) -> Iterable[OperatorSpec]: ...
+
+    def category(self, domain: str, name: str) -> Category | None: ...
+
+    def constant(self, node: Node) -> Tensor | None: ...
+
+
+@cache
+def _table(format: str) -> OperatorTable:
+    return cast(OperatorTable, importlib.import_module(_TABLES[format]))
+
+
+def _built_in(model: Model, node: Node) -> OperatorSpec | None:
+    return _table(model.format).find(node.domain, node.op_type, model.opsets_of(node.graph))
+
+
+def spec_of(model: Model, node: Node) -> OperatorSpec | None:
+    """The spec at the opset in force where `node` is, or None for an unknown operator.
+
+    As in runtimes, a built-in operator wins over a local function of the same domain and name.
+    """
+    if spec := _built_in(model, node):
+        return spec
+    function = model.function_of(node)
+    return None if function is None else FunctionSpec(function, lambda inner: _built_in(model, inner))
+
+
+def all_specs(model: Model) -> list[OperatorSpec]:
+    """The operators that the model's opsets offer, without deprecated ones, and then its own functions."""
+    functions = [FunctionSpec(function, lambda inner: _built_in(model, inner)) for function in model.functions]
+    return [*_table(model.format).available(model.opsets), *functions]
+
+
+def category_of(model: Model, node: Node) -> Category:
+    if category := _table(model.format).category(node.domain, node.op_type):
+        return category
+    return Category.CONTROL if node.subgraphs or model.function_of(node) else Category.OTHER
+
+
+def constant_of(model: Model, value: Value) -> Tensor | None:
+    """The tensor of an initializer, or the one that a constant node yields. Reads none of its data."""
+    if value.producer is None:
+        return value.tensor
+    return _table(model.format).constant(value.producer)
