@@ -192,8 +192,10 @@ def _plan(structure: _Structure, graph: nx.DiGraph[int], progress: Progress) -> 
     if size is not None:
         least_width, title = size
         left, right = left + PADDING, right + PADDING
-        above = 0.0 if entry_nets and OUTSIDE in graph and nx.is_weakly_connected(graph) else PADDING
-        height += above + (0.0 if exit_wires and nx.is_weakly_connected(graph) else PADDING)
+        above = max(PADDING - min(drawing.y), 0.0)  # the gaps next to entries and exits count as padding
+        height = above + max(
+            height, max(y + shape.height for y, shape in zip(drawing.y, shapes, strict=True)) + PADDING
+        )
         if horizontal:
             left, height = left + title, max(height, least_width)
         else:

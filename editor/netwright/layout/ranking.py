@@ -4,6 +4,9 @@ from netwright.layout.pacing import paced
 from netwright.layout.parts import Part
 from netwright.progress import Progress
 
+NEARBY = 48
+"""A box within so many ranks of its inputs stays with them, rather than reach across what opens up in between."""
+
 
 def rank_boxes(part: Part, progress: Progress) -> list[int]:
     """The rank of each box, from 0 with none skipped."""
@@ -44,7 +47,7 @@ def rank_boxes(part: Part, progress: Progress) -> list[int]:
         if not inputs[box]:
             continue
         highest = max([rank[source] for source in inputs[box].values()]) + 1
-        if not outputs[box]:
+        if not outputs[box] or (rank[box] - highest <= NEARBY and outputs[box] <= len(inputs[box])):
             rank[box] = highest
         elif highest < rank[box] and outputs[box] <= len(inputs[box]):
             needed_until = sorted(_last_other_use(net_users[net], box, rank) for net in inputs[box])

@@ -44,7 +44,7 @@ def route_wires(part: Part, layers: Layers, x: list[float], rank_gap: float, pro
     drawing.left = min([axis - shape.left for axis, shape in zip(x, shapes, strict=True)])
     drawing.right = max([axis + shape.right for axis, shape in zip(x, shapes, strict=True)])
     reached: dict[int, tuple[float, int]] = {}  # by net: how far down its trunk is drawn, and by which segment
-    for element in paced(layers.downward, progress, 0.6, 1.0):
+    for element in paced(layers.downward(), progress, 0.6, 1.0):
         y0, y1 = rank_bottom[top[element] - 1], rank_top[top[element]]
         for link in layers.entering[element]:
             upper, _, net, _, _ = links[link]
