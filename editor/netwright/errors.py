@@ -17,6 +17,10 @@ class SaveError(Error):
     """Nothing was saved, and whatever was at the destination is still whole."""
 
 
+class FileChangedError(SaveError):
+    """Saving would overwrite what another program wrote since the model was opened."""
+
+
 class EditError(Error):
     """An edit was refused."""
 

@@ -38,8 +38,8 @@ class Kind(Enum):
 class Attribute:
     """An immutable attribute, which nodes may share.
 
-    `value` is an int, a float, a str, a `Tensor`, a `Graph` or a `Type`, or for a list kind a tuple of these. Bytes that
-    are not UTF-8 are held as `surrogateescape` holds them. It is None for a reference and for an unknown kind.
+    `value` is an int, a float, a str, a `Tensor`, a `Graph` or a `Type`, or for a list kind a tuple of these. Bytes
+    that are not UTF-8 are held as `surrogateescape` holds them. It is None for a reference and for an unknown kind.
     """
 
     name: str
@@ -48,7 +48,7 @@ class Attribute:
     reference: str = ""
     """Inside a function: the name of the function's attribute that this one takes its value from."""
     source: object = field(default=None, compare=False, repr=False)
-    """The codec's record of what was read. Carry it over to a changed attribute, to keep its docs and unknown fields."""
+    """The codec's record of what was read. Carry it over to a changed attribute, for its docs and unknown fields."""
 
     @property
     def items(self) -> tuple[Any, ...]:

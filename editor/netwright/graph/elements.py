@@ -43,20 +43,17 @@ NO_SOURCE = Source()
 class Element:
     """Anything that has a name and notes. Nodes and values fill these slots themselves, which saves a call on each."""
 
-    __slots__ = ("_notes", "name", "source")
+    __slots__ = ("edited_notes", "name", "source")
 
     def __init__(self, name: str, source: Source = NO_SOURCE) -> None:
         self.name = name
         self.source = source
-        self._notes: Notes | None = None
+        self.edited_notes: Notes | None = None
+        """None while the notes are those of the source, which is asked only when they are looked at."""
 
     @property
     def notes(self) -> Notes:
-        return self.source.notes() if self._notes is None else self._notes
-
-    @notes.setter
-    def notes(self, notes: Notes) -> None:
-        self._notes = notes
+        return self.source.notes() if self.edited_notes is None else self.edited_notes
 
 
 class Value(Element):
@@ -70,7 +67,7 @@ class Value(Element):
     def __init__(self, name: str, graph: Graph, producer: Node | None = None) -> None:
         self.name = name
         self.source = NO_SOURCE
-        self._notes = None
+        self.edited_notes = None
         self._declared: tuple[Type | None] | None = None
         self.graph = graph
         self.producer = producer
@@ -115,7 +112,7 @@ class Node(Element):
     ) -> None:
         self.name = name
         self.source = source
-        self._notes = None
+        self.edited_notes = None
         self._attributes: tuple[Attribute, ...] | None = None
         self.op_type = op_type
         self.domain = domain

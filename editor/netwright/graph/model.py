@@ -26,6 +26,14 @@ class NameIndex(Generic[Named]):
     def discard(self, element: Named) -> None:
         self._by_name.get(element.name, {}).pop(element, None)
 
+    def rename(self, element: Named, name: str) -> None:
+        self.discard(element)
+        element.name = name
+        self.add(element)
+
+    def __contains__(self, element: Named) -> bool:
+        return element in self._by_name.get(element.name, ())
+
     def named(self, name: str) -> list[Named]:
         return list(self._by_name.get(name, ()))
 

@@ -1,0 +1,66 @@
+"""Bytes to document and back, and nothing else. Each format is imported when it is first needed."""
+
+from __future__ import annotations
+
+import importlib
+from pathlib import Path
+from typing import Protocol, cast
+
+from netwright.codecs import impostors
+from netwright.codecs.atomic import reporting_failure
+from netwright.codecs.origin import Origin, SavePlan
+from netwright.codecs.storage import FileStore, MemoryStore
+from netwright.errors import DataError, OpenError
+from netwright.graph import Model
+from netwright.progress import Progress, portion
+from netwright.text import quoted
+
+
+class Codec(Protocol):
+    """What the package of a format offers."""
+
+    TITLE: str
+    SUFFIX: str
+
+    def read(self, origin: Origin, progress: Progress) -> Model:
+        """Raises `OpenError` with the rest of a sentence that begins with the file's name."""
+
+    def plan_save(
+        self, model: Model, origin: Origin, destination: Path, external_data: bool | None, progress: Progress
+    ) -> SavePlan: ...
+
+    def dump(self, model: Model) -> bytes: ...
+
+
+def codec(format: str) -> Codec:
+    return cast(Codec, importlib.import_module(f"{__name__}.{format}"))
+
+
+def read(source: Path | bytes, progress: Progress) -> tuple[Model, Origin]:
+    """The model in a file or in bytes. The content decides the format, never the name."""
+    name = quoted(source.name or str(source)) if isinstance(source, Path) else "The data"
+    try:
+        if isinstance(source, Path):
+            origin = Origin(FileStore(source), source.absolute())
+        else:
+            origin = Origin(MemoryStore(source), None)
+        with origin.store.open() as file:
+            head = file.read(impostors.HEAD)
+        try:
+            return codec("onnx").read(origin, progress), origin
+        except OpenError as error:
+            raise OpenError(f"{name} {impostors.identify(head) or error}.") from error
+    except OSError as error:
+        raise OpenError(f"Cannot open {name}: {error.strerror}.") from error
+    except DataError as error:
+        raise OpenError(str(error)) from error
+
+
+def save(
+    model: Model, origin: Origin, destination: Path, *, external_data: bool | None, overwrite: bool, progress: Progress
+) -> None:
+    destination = destination.absolute()
+    with reporting_failure(destination):
+        origin.check_destination(destination, overwrite)
+        plan = codec(model.format).plan_save(model, origin, destination, external_data, portion(progress, 0, 0.1))
+        origin.save(destination, plan, portion(progress, 0.1, 1))

@@ -1,0 +1,9 @@
+"""The ONNX codec."""
+
+from netwright.codecs.onnx.reader import read
+from netwright.codecs.onnx.saving import dump, plan_save
+
+TITLE = "ONNX"
+SUFFIX = ".onnx"
+
+__all__ = ["SUFFIX", "TITLE", "dump", "plan_save", "read"]

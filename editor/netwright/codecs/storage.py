@@ -1,0 +1,221 @@
+"""Bytes that stay on disk until they are needed.
+
+No file is kept open or mapped: people re-export over an open model, a truncated mapping kills the process, and Windows
+cannot replace an open file. Each batch of reads opens the file and checks that it is still the same one.
+"""
+
+from __future__ import annotations
+
+import io
+import os
+import shutil
+import stat
+import tempfile
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from netwright.errors import DataError
+from netwright.text import quoted
+
+BLOCK = 4 << 20
+
+RELOCATION = threading.RLock()
+"""Held while a save replaces a file and points spans at the new one, so that no reader sees the moment between."""
+
+
+class Stamp(NamedTuple):
+    """What tells one state of a file from another."""
+
+    device: int
+    inode: int
+    size: int
+    modified: int
+
+    @classmethod
+    def of(cls, status: os.stat_result) -> Stamp:
+        return cls(status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns)
+
+
+class Store:
+    """Somewhere that spans point into."""
+
+    size = 0
+    is_data_file = False
+    """Whether it is a file of weights beside a model."""
+    location = ""
+    """For such a file, the relative path by which the model names it."""
+
+    def __init__(self) -> None:
+        self.spans: weakref.WeakSet[Span] = weakref.WeakSet()
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        raise NotImplementedError
+        yield
+
+
+class MemoryStore(Store):
+    def __init__(self, data: bytes) -> None:
+        super().__init__()
+        self._data = data
+        self.size = len(data)
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        yield io.BytesIO(self._data)
+
+
+class MissingStore(Store):
+    """A file of weights that cannot be had. Reading it gives the reason."""
+
+    def __init__(self, location: str, reason: str) -> None:
+        super().__init__()
+        self.is_data_file = True
+        self.location = location
+        self.reason = reason
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        raise DataError(self.reason)
+        yield
+
+
+class FileStore(Store):
+    """A file as it is now. Once anyone changes it, reading is refused. Raises `OSError` if there is no such file."""
+
+    def __init__(self, path: Path, location: str = "") -> None:
+        super().__init__()
+        self.path = path.resolve()
+        self.is_data_file = bool(location)
+        self.location = location
+        self._name = location or path.name
+        status = self.path.stat()
+        if not stat.S_ISREG(status.st_mode):  # reading a pipe would hang
+            raise OSError(0, "It is a folder" if stat.S_ISDIR(status.st_mode) else "It is not a regular file")
+        self.stamp = Stamp.of(status)
+        self.size = self.stamp.size
+
+    def is_at(self, path: Path) -> bool:
+        """Whether `path` leads to this file, unchanged."""
+        try:
+            return Stamp.of(path.stat()) == self.stamp
+        except OSError:
+            return False
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        try:
+            file = self.path.open("rb")
+        except OSError as error:
+            raise DataError(f"Cannot read {quoted(self._name)}: {error.strerror}.") from error
+        with file:
+            self._check(file)
+            yield file
+            self._check(file)
+
+    def _check(self, file: BinaryIO) -> None:
+        if Stamp.of(os.fstat(file.fileno())) != self.stamp:
+            raise DataError(f"{quoted(self._name)} has changed on disk since it was opened, so its weights are gone.")
+
+
+class Span:
+    """A stretch of bytes in a store. Its content never changes, but a save moves it to the file that it wrote."""
+
+    __slots__ = ("__weakref__", "length", "offset", "store")
+
+    def __init__(self, store: Store, offset: int, length: int) -> None:
+        self.store = store
+        self.offset = offset
+        self.length = length
+        with RELOCATION:
+            store.spans.add(self)
+
+    @classmethod
+    def of(cls, data: bytes) -> Span:
+        return cls(MemoryStore(data), 0, len(data))
+
+    def __len__(self) -> int:
+        return self.length
+
+    def move(self, store: Store, offset: int) -> None:
+        with RELOCATION:
+            self.store.spans.discard(self)
+            self.store, self.offset = store, offset
+            store.spans.add(self)
+
+    def check(self) -> None:
+        """Raise `DataError` unless all of the span can be read."""
+        with self._open():
+            pass
+
+    def read(self, start: int = 0, length: int | None = None) -> bytes:
+        with self._open() as file:
+            file.seek(start, os.SEEK_CUR)
+            return file.read(self.length - start if length is None else length)
+
+    def blocks(self) -> Iterator[bytes]:
+        """The content, a few megabytes at a time."""
+        with self._open() as file:
+            for start in range(0, self.length, BLOCK):
+                yield file.read(min(BLOCK, self.length - start))
+
+    @contextmanager
+    def _open(self) -> Iterator[BinaryIO]:
+        with ExitStack() as stack:
+            with RELOCATION:
+                store, offset = self.store, self.offset
+                file = stack.enter_context(store.open())
+            if offset + self.length > store.size:
+                raise DataError(
+                    f"{quoted(store.location)} is too short: it has {store.size:,} bytes, "
+                    f"and the model needs {offset + self.length:,}."
+                )
+            file.seek(offset)
+            yield file
+
+
+Chunk = bytes | Span
+"""A piece of a file that is being written."""
+
+Moves = list[tuple[Span, int]]
+"""Spans, each with the offset at which it was written."""
+
+
+def write_chunks(file: BinaryIO, chunks: Iterable[Chunk], advance: Callable[[int], None]) -> Moves:
+    """Stream `chunks` into `file`, telling `advance` the size of each block."""
+    moves = []
+    for chunk in chunks:
+        if isinstance(chunk, Span):
+            moves.append((chunk, file.tell()))
+        for block in chunk.blocks() if isinstance(chunk, Span) else (chunk,):
+            file.write(block)
+            advance(len(block))
+    return moves
+
+
+def set_aside(spans: list[Span]) -> None:
+    """Move `spans` to a private temporary file, which goes when the last of them does."""
+    if not spans:
+        return
+    folder = tempfile.mkdtemp(prefix="netwright-")
+    try:
+        path = Path(folder, "weights")
+        with path.open("wb") as file:
+            moves = write_chunks(file, spans, lambda size: None)
+        store = FileStore(path)
+    except BaseException:
+        shutil.rmtree(folder)
+        raise
+    weakref.finalize(store, shutil.rmtree, folder, ignore_errors=True)
+    for span, offset in moves:
+        span.move(store, offset)
+
+
+def join(chunks: Iterable[Chunk]) -> bytes:
+    buffer = io.BytesIO()
+    write_chunks(buffer, chunks, lambda size: None)
+    return buffer.getvalue()
