@@ -1,0 +1,5 @@
+import sys
+
+from netwright.cli import main
+
+sys.exit(main())

@@ -1,0 +1,121 @@
+"""Work on another thread, reported back on the window's."""
+
+from __future__ import annotations
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from netwright.errors import CancelledError, Error
+from netwright.progress import Progress
+
+Result = TypeVar("Result")
+
+_REPORT_EVERY = 0.05  # seconds
+_window_idle = threading.Event()
+_window_idle.set()
+_running: set[Task] = set()
+
+
+@contextmanager
+def foreground() -> Iterator[None]:
+    """Hold the workers back. Qt calls let go of the interpreter, and each would wait its turn to get it back."""
+    _window_idle.clear()
+    try:
+        yield
+    finally:
+        _window_idle.set()
+
+
+class Task(QObject):
+    """Made by `run_task`."""
+
+    progressed = Signal(float)
+    _ended = Signal(object, object)
+
+    def __init__(
+        self, work: Callable[[Progress], Any], on_done: Callable[[Any], None], on_error: Callable[[Error], None]
+    ) -> None:
+        super().__init__()
+        self._callbacks: tuple[Callable[[Any], None], Callable[[Error], None]] | None = on_done, on_error
+        self._cancelled = False
+        self._next_report = 0.0
+        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def running(self) -> bool:
+        """Whether a callback is still to come."""
+        return self._callbacks is not None
+
+    def cancel(self) -> None:
+        """Ask the work to stop. It still ends in one of its callbacks, since it may be too late."""
+        self._cancelled = True
+
+    def abandon(self) -> None:
+        """Stop the work, and hear no more of it."""
+        self._cancelled = True
+        self._callbacks = None
+
+    def _progress(self, done: float) -> None:
+        if not _window_idle.is_set():
+            _window_idle.wait(0.25)
+        if self._cancelled:
+            raise CancelledError("Cancelled.")
+        if time.monotonic() >= self._next_report:
+            self._next_report = time.monotonic() + _REPORT_EVERY
+            self.progressed.emit(done)
+
+    def _run(self, work: Callable[[Progress], Any]) -> None:
+        try:
+            result = work(self._progress)
+        except Exception as error:
+            self._ended.emit(None, error)
+        else:
+            self._ended.emit(result, None)
+
+    def _deliver(self, result: object, error: Exception | None) -> None:
+        self._thread.join()  # so that this object is not destroyed on that thread
+        _running.discard(self)
+        self.deleteLater()
+        callbacks, self._callbacks = self._callbacks, None
+        if callbacks is None:
+            return
+        on_done, on_error = callbacks
+        if error is None:
+            on_done(result)
+        elif isinstance(error, Error):
+            on_error(error)
+        else:  # a fault of ours: end the wait, and report it like any other
+            on_error(Error(f"An unexpected error stopped the work: {error!r}"))
+            sys.excepthook(type(error), error, error.__traceback__)
+
+
+def run_task(
+    owner: QObject,
+    work: Callable[[Progress], Result],
+    on_done: Callable[[Result], None],
+    on_error: Callable[[Error], None],
+) -> Task:
+    """Start `work`. One callback follows on the window's thread, unless `owner` is destroyed or the task abandoned.
+
+    Connect `progressed` to a slot of a QObject: a lambda would run on the worker's thread.
+    """
+    task = Task(work, on_done, on_error)
+    owner.destroyed.connect(task.abandon)
+    _running.add(task)
+    task._thread.start()
+    return task
+
+
+def stop_all_tasks() -> None:
+    """Abandon every task and wait for it, so that none is cut off in the middle of writing a file."""
+    for task in _running:
+        task.abandon()
+    for task in list(_running):
+        task._thread.join()
