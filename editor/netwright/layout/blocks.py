@@ -10,7 +10,7 @@ from netwright.layout.layers import Layers
 from netwright.layout.pacing import paced
 from netwright.layout.parts import BOX_GAP, LANE_GAP
 from netwright.layout.spine import SPINE
-from netwright.progress import Progress
+from netwright.progress import Progress, portion
 
 GAPS = (LANE_GAP, 14.0, BOX_GAP)
 """Between two neighbours, by how many of them are boxes."""
@@ -37,9 +37,11 @@ class Blocks:
         self._row: list[int] = []  # the places of the columns in the current rank
         self._element = [0] * len(place)  # by place: the element that the column has there
         self._block = [-1] * len(place)  # by place: the block of that element
-        self._continued = {upper for upper, lower, *_ in layers.links if upper >= layers.boxes <= lower}
+        feeders = (layers.links[link][0] for (link,) in layers.entering[layers.boxes :])
+        self._continued = {feeder for feeder in feeders if feeder >= layers.boxes}  # lanes that another carries on
+        self._diverted: set[int] = set()
         self._rest: dict[int, int] = {}  # the lane that continues each one that was cut
-        for rank in paced(range(layers.ranks), progress):
+        for rank in paced(range(layers.ranks), progress, 0.0, 0.9):
             for column in layers.column_bottoms[rank - 1]:
                 del self._row[bisect_left(self._row, place[column])]
             if layers.joints[rank]:
@@ -48,7 +50,7 @@ class Blocks:
                 insort(self._row, place[column])
             self._separate(rank)
         if self._rest:
-            self._reattach_branches()
+            self._reattach_branches(portion(progress, 0.9, 1.0))
 
     def _align(self, rank: int) -> None:
         """Choose the upright links in the gap above a rank, while the row holds just the columns that pass it."""
@@ -83,14 +85,12 @@ class Blocks:
         if self._block[place] < 0 or element in self._spine:
             return
         self._block[place] = -1
+        self._diverted.add(place)
         if (bottom := layers.bottom[element]) >= rank:
             layers.bottom[element] = rank - 1
             self._rest[element] = layers.add_lane(element, 0, layers.links[layers.entering[element][0]][2], bottom)
             self._at.append(place)
             self.of.append(-1)
-        self.bent += next(
-            layers.entering[lower] for lower in reversed(layers.starting[rank]) if self._at[lower] == place
-        )
 
     def _separate(self, rank: int) -> None:
         """Keep each element that starts in a rank clear of those beside it."""
@@ -99,6 +99,8 @@ class Blocks:
         for new in starting:
             place = at[new]
             if block[place] < 0:
+                if place in self._diverted:
+                    self.bent += self._layers.entering[new]
                 block[place] = len(self.rights)
                 self.rights.append({})
                 self.lefts.append({})
@@ -118,10 +120,10 @@ class Blocks:
         if distance > self.rights[left].get(right, 0.0):
             self.rights[left][right] = self.lefts[right][left] = distance
 
-    def _reattach_branches(self) -> None:
+    def _reattach_branches(self, progress: Progress) -> None:
         """Move the links that left a lane below its cut to the lane that continues it."""
         layers = self._layers
-        for number, link in enumerate(layers.links):
+        for number, link in enumerate(paced(layers.links, progress)):
             upper = link[0]
             while upper in self._rest and layers.bottom[upper] < layers.top[link[1]] - 1:
                 upper = self._rest[upper]

@@ -21,6 +21,7 @@ class Layers:
         self.boxes = len(rank)
         self.ranks = max(rank) + 1
         self.shapes = list(part.shapes)
+        self.has_frames = any(shape.inlets or shape.outlets for shape in part.shapes)
         self.top = rank.copy()
         self.bottom = rank.copy()
         self.links: list[Connection] = list(part.wires)

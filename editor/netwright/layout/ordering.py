@@ -42,13 +42,12 @@ def _directions(layers: Layers, progress: Progress) -> tuple[_Direction, _Direct
     down = _Direction([[], *bottoms], tops, [[] for _ in range(count)], [0.0] * count)
     joints = [link for joints in layers.joints for link in joints]
     joints.sort(key=lambda link: links[link][4])
-    framed = any(shape.inlets or shape.outlets for shape in layers.shapes)
     for link in paced(joints, progress):
         upper, lower = column[links[link][0]], column[links[link][1]]
         down.anchors[lower].append(upper)
         if layers.column_bottom[upper] < layers.column_top[lower]:
             up.anchors[upper].append(lower)
-        if framed:
+        if layers.has_frames:
             down.lean[lower], up.lean[upper] = layers.offsets(link)
     return up, down
 
