@@ -1,0 +1,155 @@
+"""One attribute in a form: its label, the editor that suits it, a way to unset it, and what is wrong with it."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
+
+from netwright.graph import Attribute, Kind, Node, TensorType
+from netwright.ops import AttributeSpec, Role
+from netwright.ui.forms.binding import Binding
+from netwright.ui.forms.boxes import dispose
+from netwright.ui.forms.context import Context
+from netwright.ui.forms.editors import (
+    ChoiceEditor,
+    Editor,
+    GraphEditor,
+    ItemsEditor,
+    OpaqueEditor,
+    SwitchEditor,
+    TextEditor,
+)
+from netwright.ui.forms.fields import drop_typing
+from netwright.ui.forms.labels import Line, Link, Text, set_style, tooltip
+from netwright.ui.forms.long_editor import LongEditor, is_long
+from netwright.ui.forms.page import LABEL_WIDTH
+from netwright.ui.forms.tensor_editor import TensorEditor, can_be_typed
+
+_BUTTON_WIDTH = 20
+
+
+def editor_for(spec: AttributeSpec, value: Any) -> type[Editor]:
+    match spec.kind:
+        case Kind.UNKNOWN:
+            return OpaqueEditor
+        case Kind.GRAPH:
+            return GraphEditor
+        case Kind.GRAPHS:
+            return ItemsEditor if value else OpaqueEditor
+        case Kind.TENSOR | Kind.SPARSE_TENSOR:
+            return TensorEditor
+        case Kind.TENSORS | Kind.SPARSE_TENSORS:
+            return TextEditor if can_be_typed(value or ()) else ItemsEditor
+        case Kind.INT if spec.role is Role.BOOL:
+            return SwitchEditor
+        case Kind.INT | Kind.STRING if spec.choices:
+            return ChoiceEditor
+    return LongEditor if is_long(spec.kind, value) else TextEditor
+
+
+class AttributeRow(QWidget):
+    """`listed` says that the operator's spec has the attribute, so that the row stays when it is unset."""
+
+    def __init__(self, parent: QWidget, context: Context, node: Node, spec: AttributeSpec, listed: bool) -> None:
+        super().__init__(parent)
+        self.binding = Binding(context, node, spec, self._report)
+        self._violation = self._refusal = ""
+        self._shown: tuple[Attribute | None] | None = None
+        self._editor: Editor | None = None
+        self._typing_wanted = False
+        self._label = Line(self, self.binding.name + (" *" if spec.required else ""))
+        self._label.setToolTip(
+            tooltip(f"{spec.name} ({'required ' if spec.required else ''}{spec.kind.value})\n{spec.doc}")
+        )
+        verb = "Unset" if listed else "Remove"
+        self._unset = Link(self, "×", self._clear, "muted")
+        self._unset.setAccessibleName(f"{verb} {self.binding.name}")
+        self._unset.setToolTip(verb)
+        self._unset.setFixedSize(_BUTTON_WIDTH, _BUTTON_WIDTH)
+        self._message: Text | None = None
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setHorizontalSpacing(2)
+        self._grid.setVerticalSpacing(3)
+        self._grid.setColumnMinimumWidth(0, LABEL_WIDTH + 2)
+        self._grid.setColumnMinimumWidth(2, _BUTTON_WIDTH)
+        self._grid.setColumnStretch(1, 1)
+
+    def display(self, violation: str) -> None:
+        """Typing is left alone unless the attribute itself has changed."""
+        attribute, spec = self.binding.attribute, self.binding.spec
+        if self._shown is None or self._shown[0] is not attribute:
+            self._shown, self._refusal = (attribute,), ""
+            self._refresh_editor()
+            removable = attribute is not None and not spec.required and spec.kind.item is not Kind.GRAPH
+            if self._editor and not removable and self._unset.hasFocus():
+                self._editor.setFocus()
+            self._unset.setVisible(removable)
+        self._violation = violation
+        self._show_message()
+
+    def _refresh_editor(self) -> None:
+        wanted = editor_for(self.binding.spec, self.binding.value)
+        if wanted is ChoiceEditor and self._typing_wanted:
+            wanted = TextEditor
+        if self._editor and type(self._editor) in (wanted, LongEditor):  # a list that shrinks keeps its editor
+            self._editor.refresh()
+            return
+        old, editor = self._editor, wanted(self, self.binding)
+        self._editor = editor
+        self.setFocusProxy(editor)
+        if isinstance(editor, ChoiceEditor):
+            editor.other_wanted.connect(self._type_instead)
+        self._place(editor)
+        editor.refresh()
+        if old:
+            editor.show()
+            drop_typing(old)
+            if old.isAncestorOf(QApplication.focusWidget()):
+                editor.setFocus()
+            dispose(old)
+
+    def _place(self, editor: Editor) -> None:
+        self._grid.removeWidget(self._label)
+        self._grid.removeWidget(self._unset)
+        beside = not editor.wide and self.fontMetrics().horizontalAdvance(self._label.text()) <= LABEL_WIDTH
+        self._grid.addWidget(self._label, 0, 0, 1, 1 if beside else 2)
+        self._grid.addWidget(editor, *((0, 1, 1, 1) if beside else (1, 0, 1, 3 if editor.wide else 2)))
+        self._grid.addWidget(self._unset, 0 if beside or editor.wide else 1, 2, Qt.AlignmentFlag.AlignVCenter)
+        QWidget.setTabOrder(editor, self._unset)
+
+    def _type_instead(self) -> None:
+        self._typing_wanted = True
+        self._refresh_editor()
+
+    def _clear(self) -> None:
+        self.binding.attempt(self.binding.unset)
+
+    def _report(self, refusal: str) -> None:
+        self._refusal = refusal
+        self._show_message()
+
+    def _show_message(self) -> None:
+        error = self._refusal or self._violation
+        text = error or self._doubt()
+        if text and self._message is None:
+            self._message = Text(self)
+            self._grid.addWidget(self._message, 2, 0, 1, 3)
+        if self._message:
+            set_style(self._message, "role", "error" if error else "muted")
+            self._message.display(text)
+
+    def _doubt(self) -> str:
+        """An axis beyond the input's rank is not refused, since the rank may be stale or about to be edited."""
+        binding = self.binding
+        first = binding.node.inputs[0] if binding.node.inputs else None
+        if binding.spec.role is not Role.AXIS or first is None or binding.attribute is None or binding.value is None:
+            return ""
+        known = binding.context.inferred.get(first) or first.type
+        axes = binding.attribute.items
+        if not axes or not isinstance(known, TensorType) or not known.shape:
+            return ""
+        rank = len(known.shape)
+        if -rank <= min(axes) and max(axes) < rank:
+            return ""
+        return f"The input seems to have rank {rank}, so its axes run from {-rank} to {rank - 1}."

@@ -1,0 +1,184 @@
+"""Text fields whose typing becomes one edit, and a picker that the wheel leaves alone."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
+
+from netwright.errors import Error
+from netwright.ui.forms.labels import set_style
+
+
+def is_undo_key(event: QEvent) -> bool:
+    """Whether `event` is a key for undo or for redo, which Qt's text fields keep to themselves."""
+    if not isinstance(event, QKeyEvent):
+        return False
+    control_z = event.key() == Qt.Key.Key_Z and bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+    return control_z or any(map(event.matches, (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)))
+
+
+class Draft(QObject):
+    """The text in a field, on its way to the document. Text that is as it was shown is never applied."""
+
+    judged = Signal(str)
+    """Why the text was refused, or "" once that no longer holds."""
+    reverted = Signal()
+
+    def __init__(
+        self, field: QWidget, read: Callable[[], str], write: Callable[[str], None], apply: Callable[[str], None]
+    ) -> None:
+        super().__init__(field)
+        self.field = field
+        self.refusal = ""
+        self._read, self._write, self._apply = read, write, apply
+        self._shown = ""
+        self._touched = False
+        self._applying = False
+        self._abandoned = False
+
+    @property
+    def pending(self) -> bool:
+        return not (self._applying or self._abandoned) and (self._touched or self._read() != self._shown)
+
+    def display(self, text: str) -> None:
+        """Show what the document holds, in place of any typing."""
+        self._write(text)
+        self._shown, self._touched = self._read(), False
+        self._judge("")
+
+    def touch(self, touched: bool) -> None:
+        """Say whether the text counts as typed even if it is unchanged, because its meaning has changed."""
+        self._touched = touched
+
+    def abandon(self) -> None:
+        self._abandoned = True
+
+    def revert(self) -> None:
+        self.display(self._shown)
+        self.reverted.emit()
+
+    def commit(self) -> bool:
+        """Apply the typing, if there is any. If it is refused it stays in the field, to be corrected."""
+        if not self.pending:
+            self._judge("")
+            return True
+        self._applying = True
+        try:
+            self._apply(self._read())
+        except Error as error:
+            self._judge(str(error))
+            return False
+        finally:
+            self._applying = False
+        self.display(self._shown)  # by now the document's own spelling of the value
+        return True
+
+    def _claims(self, event: QEvent) -> bool:
+        """Whether `event` is Escape with typing to drop, which no shortcut of the window may take."""
+        return isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape and self.pending
+
+    def settle_shortcut(self, event: QEvent) -> bool:
+        """Decide who gets a key: with nothing typed, undo and redo are the window's. False leaves it to Qt."""
+        event.setAccepted(self._claims(event))
+        return event.isAccepted() or (is_undo_key(event) and not self.pending)
+
+    def handle_key(self, event: QKeyEvent) -> bool:
+        """Enter commits and Escape reverts. False for any other key."""
+        shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not shifted:
+            self.commit()
+        elif self._claims(event):
+            self.revert()
+        else:
+            return False
+        return True
+
+    def leave(self, event: QFocusEvent) -> None:
+        if event.reason() != Qt.FocusReason.PopupFocusReason:  # its own menu, opened in order to paste
+            self.commit()
+
+    def _judge(self, refusal: str) -> None:
+        if refusal != self.refusal:
+            self.refusal = refusal
+            set_style(self.field, "invalid", bool(refusal))
+            self.judged.emit(refusal)
+
+
+class LineField(QLineEdit):
+    """`apply` gets the text on Enter and when the focus leaves, and raises `Error` to refuse it."""
+
+    def __init__(self, parent: QWidget, name: str, apply: Callable[[str], None]) -> None:
+        super().__init__(parent)
+        self.setAccessibleName(name)
+        self.setMaxLength(2**31 - 1)  # by default a long paste is cut short without a word
+        self.draft = Draft(self, self.text, self._write, apply)
+
+    def _write(self, text: str) -> None:
+        position = self.cursorPosition() if self.hasFocus() else 0
+        self.setText(text)
+        self.setCursorPosition(position)
+
+    def event(self, event: QEvent) -> bool:
+        settled = event.type() == QEvent.Type.ShortcutOverride and self.draft.settle_shortcut(event)
+        return settled or super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self.draft.handle_key(event):
+            super().keyPressEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.draft.leave(event)
+
+
+class AreaField(QPlainTextEdit):
+    """A `LineField` of many lines. Shift+Enter starts a new one."""
+
+    def __init__(self, parent: QWidget, name: str, apply: Callable[[str], None]) -> None:
+        super().__init__(parent)
+        self.setAccessibleName(name)
+        self.setTabChangesFocus(True)
+        self.setFixedHeight(self.fontMetrics().lineSpacing() * 10)
+        self.draft = Draft(self, self.toPlainText, self._write, apply)
+
+    def _write(self, text: str) -> None:
+        cursor, scrolled = self.textCursor().position(), self.verticalScrollBar().value()
+        self.setPlainText(text)
+        restored = self.textCursor()
+        restored.setPosition(min(cursor, self.document().characterCount() - 1))
+        self.setTextCursor(restored)
+        self.verticalScrollBar().setValue(scrolled)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and self.draft.settle_shortcut(event):
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self.draft.handle_key(event):
+            super().keyPressEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.draft.leave(event)
+
+
+class Picker(QComboBox):
+    def __init__(self, parent: QWidget, name: str) -> None:
+        super().__init__(parent)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(4)
+        self.setMaxVisibleItems(20)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # even with the focus, which it keeps after a choice: the wheel scrolls the page
+
+
+def drop_typing(widget: QWidget) -> None:
+    """Before `widget` goes: losing the focus would otherwise commit what was typed in it."""
+    for draft in widget.findChildren(Draft):
+        draft.abandon()

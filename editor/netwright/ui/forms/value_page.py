@@ -1,0 +1,109 @@
+"""The page of a value: an input, a weight, or what flows along an edge."""
+
+from PySide6.QtWidgets import QWidget
+
+from netwright import ops
+from netwright.errors import DataError
+from netwright.graph import Node, Tensor, Value, format_shape
+from netwright.text import byte_size, counted
+from netwright.ui.forms.context import Context
+from netwright.ui.forms.entries import Entry
+from netwright.ui.forms.labels import Line, Link, Text, one_line, set_style
+from netwright.ui.forms.naming import NameField
+from netwright.ui.forms.notes import NotesView
+from netwright.ui.forms.page import Facts, Page, Section
+from netwright.ui.forms.previews import first_values
+
+_FIRST_VALUES = 24
+_MOST_FORMAL_NAMES = 4
+
+
+class ValuePage(Page):
+    def __init__(self, parent: QWidget, context: Context, value: Value) -> None:
+        super().__init__(parent, context)
+        self._value = value
+        self._title = self.add(Line(self, role="title"))
+        self._name = self.add(NameField(self, context, value))
+        self._problem = self.add(Text(self, role="error"))
+        self._facts = self.add(Facts(self))
+        self._data = self.add(_DataSection(self, value))
+        self._producer = self.add_list("Producer")
+        self._consumers = self.add_list("Consumers")
+        self._notes = NotesView(self)
+
+    def refresh(self) -> None:
+        value = self._value
+        tensor = ops.constant_of(self.context.model, value)
+        self._title.setText(_title(value, tensor))
+        self._name.refresh()
+        self._problem.display("Nothing produces this value." if value.dangling else "")
+        inner = value.graph is not self.context.model.graph
+        self._facts.display(
+            {
+                "Type": one_line(str(tensor.type) if tensor and not value.type else self.context.type_text(value)),
+                "Graph": one_line(value.graph.name) if inner else "",
+                "Used by": "nothing" if not value.uses and value not in value.graph.outputs else "",
+            }
+        )
+        self._data.display(tensor)
+        producers = [value.producer] if value.producer else []
+        self._producer.display(producers, lambda position: self._entry(producers[position], produces=True))
+        consumers = list(dict.fromkeys(value.uses))
+        self._consumers.display(consumers, lambda position: self._entry(consumers[position], produces=False))
+        self._notes.display(*value.notes)
+
+    def _entry(self, node: Node, produces: bool) -> Entry:
+        spec = ops.spec_of(self.context.model, node)
+        positions = [at for at, each in enumerate(node.outputs if produces else node.inputs) if each is self._value]
+        if spec:
+            names = map(spec.output_name if produces else spec.input_name, positions[:_MOST_FORMAL_NAMES])
+        else:
+            names = (f"{'output' if produces else 'input'} {at}" for at in positions[:_MOST_FORMAL_NAMES])
+        detail = f"as {', '.join(names)}{', …' if len(positions) > _MOST_FORMAL_NAMES else ''}"
+        if node.graph is not self._value.graph:
+            detail += f" · in {node.graph.name or 'a subgraph'}"
+        return Entry(node.name or "unnamed", detail, node.op_type, lambda: self.context.go_to(node))
+
+
+def _title(value: Value, tensor: Tensor | None) -> str:
+    if tensor:
+        return "Constant" if value.producer else "Weight"
+    if value in value.graph.inputs:
+        return "Input"
+    return "Output" if value in value.graph.outputs else "Value"
+
+
+class _DataSection(Section):
+    def __init__(self, page: Page, value: Value) -> None:
+        super().__init__(page, "Data")
+        self._tensor: Tensor | None = None
+        self._facts = Facts(self.content)
+        self._values = Text(self.content)
+        self._open = Link(self.content, "View all values", lambda: self._view(page.context, value))
+        for widget in (self._facts, self._values, self._open):
+            self.body.addWidget(widget)
+        self.hide()
+
+    def display(self, tensor: Tensor | None) -> None:
+        if tensor and tensor is not self._tensor:
+            try:
+                size, values, role = f", {byte_size(tensor.nbytes)}", first_values(tensor, _FIRST_VALUES), ""
+            except DataError as error:
+                size, values, role = "", str(error), "error"
+            self._facts.display(
+                {
+                    "Element type": one_line(tensor.dtype),
+                    "Shape": one_line(format_shape(tensor.shape)),
+                    "Size": counted(tensor.size, "element") + size,
+                    "Data file": one_line(tensor.location),
+                }
+            )
+            self._values.display(values)
+            set_style(self._values, "role", role)
+            self._open.setHidden(bool(role))
+        self._tensor = tensor
+        self.setVisible(tensor is not None)
+
+    def _view(self, context: Context, value: Value) -> None:
+        if self._tensor:
+            context.open_tensor(self._tensor, value.name)
