@@ -1,7 +1,8 @@
 """Layered drawing of a directed graph: box sizes and wires in, geometry out. docs/layout.md explains the method."""
 
-from netwright.layout.frames import LayoutCache, layered_layout
+from netwright.layout.frames import layered_layout
 from netwright.layout.geometry import Geometry
+from netwright.layout.plans import LayoutCache
 from netwright.layout.wiring import Wire, wiring_graph
 
 __all__ = ["Geometry", "LayoutCache", "Wire", "layered_layout", "wiring_graph"]

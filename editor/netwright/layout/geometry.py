@@ -48,7 +48,8 @@ class Geometry:
         share = np.stack([along, across] if self.horizontal else [across, along], axis=1)
         ends = self.segments[segments]
         start, end = ends[:, None, :2], ends[:, None, 2:]
-        return start + (end - start) * share
+        points: NDArray[np.float64] = start + (end - start) * share
+        return points
 
 
 def join_straight_runs(drawn: Geometry) -> Geometry:

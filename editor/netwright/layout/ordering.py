@@ -29,7 +29,7 @@ def order_columns(layers: Layers, progress: Progress) -> list[int]:
     if len(layers.column_top) == 1:
         return [0]
     up, down = _directions(layers, portion(progress, 0.0, 0.1))
-    place = _depth_first(up, down, portion(progress, 0.1, 0.15))
+    place = _depth_first(layers, up, down, portion(progress, 0.1, 0.15))
     for number, direction in enumerate([up, down, up]):
         place = _sweep(direction, place, portion(progress, 0.15 + 0.15 * number, 0.3 + 0.15 * number))
     return _places(sift(layers, place, portion(progress, 0.6, 1.0)))
@@ -52,10 +52,17 @@ def _directions(layers: Layers, progress: Progress) -> tuple[_Direction, _Direct
     return up, down
 
 
-def _depth_first(up: _Direction, down: _Direction, progress: Progress) -> list[int]:
+def _depth_first(layers: Layers, up: _Direction, down: _Direction, progress: Progress) -> list[int]:
     """A first order, from the results back along each box's inputs in turn. A tree comes out with no crossing."""
     place = [-1] * len(up.anchors)
-    stack = [column for column, below in enumerate(up.anchors) if not below][::-1]
+    origin: dict[int, tuple[int, int]] = {}  # of each column with nothing below: a producer and its output port
+    for joints in layers.joints:
+        for link in joints:
+            upper, lower, _, source_port, _ = layers.links[link]
+            if not up.anchors[layers.column[lower]]:
+                origin[layers.column[lower]] = upper, source_port
+    results = [column for column, below in enumerate(up.anchors) if not below]
+    stack = sorted(results, key=lambda column: origin.get(column, (0, 0)))[::-1]
     for at in paced(range(len(place)), progress):
         while place[column := stack.pop()] >= 0:
             pass

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import TypeVar
 
-from netwright.progress import Progress
+from netwright.progress import Progress, portion
 
 T = TypeVar("T")
 
@@ -20,3 +20,10 @@ def paced(
             yield items[done : done + stride]
 
     return items if len(items) < stride else chain.from_iterable(strides())
+
+
+def share_of(progress: Progress, done: int, size: int, total: int, start: float, end: float) -> Progress:
+    """Report that `done` of `total` are done, and return the `Progress` of the next `size`."""
+    step = (end - start) / max(total, 1)
+    progress(start + step * done)
+    return portion(progress, start + step * done, start + step * (done + size))

@@ -6,6 +6,9 @@ from typing import NamedTuple
 BOX_GAP = 24.0
 LANE_GAP = 10.0
 
+OUTSIDE = -1
+"""The source of a wire that enters the frame, or the target of one that leaves. Its port numbers the crossing."""
+
 Connection = tuple[int, int, int, int, int]
 """The fields of a `Wire`, numbered within one frame or part. A plain tuple is several times quicker to make."""
 

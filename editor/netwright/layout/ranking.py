@@ -11,11 +11,11 @@ NEARBY = 48
 def rank_boxes(part: Part, progress: Progress) -> list[int]:
     """The rank of each box, from 0 with none skipped."""
     count = len(part.shapes)
-    inputs: list[dict[int, int]] = [{} for _ in range(count)]  # net -> source
+    inputs: list[dict[int, int]] = [{} for _ in paced(range(count), progress, 0.0, 0.05)]  # net -> source
     users: list[list[int]] = [[] for _ in range(count)]
     net_users: dict[int, list[int]] = {}
     outputs = [0] * count
-    for source, target, net, _, _ in paced(part.wires, progress, 0.0, 0.3):
+    for source, target, net, _, _ in paced(part.wires, progress, 0.05, 0.3):
         if net in inputs[target]:
             continue
         inputs[target][net] = source
@@ -39,7 +39,7 @@ def rank_boxes(part: Part, progress: Progress) -> list[int]:
         if holding := [rank[user] for user in users[box] if not hangs[user]]:
             rank[box] = min(holding) - 1
 
-    # A box rises again for as long as that shortens at least as many nets as it lengthens.
+    # A box rises again: to its inputs if they are near, or else while that shortens as many nets as it lengthens.
     for using in net_users.values():
         if len(using) > 1:
             using.sort(key=rank.__getitem__)

@@ -23,9 +23,9 @@ def route_wires(part: Part, layers: Layers, x: list[float], rank_gap: float, pro
     start, end = _link_ends(layers, x, portion(progress, 0.0, 0.4))
 
     sideways = [0.0] * layers.ranks
-    for link, x0, x1 in zip(paced(links, progress, 0.4, 0.5), start, end, strict=True):
-        if x0 != x1 and abs(x1 - x0) > sideways[top[link[1]]]:
-            sideways[top[link[1]]] = abs(x1 - x0)
+    for (_, lower, _, _, _), x0, x1 in zip(paced(links, progress, 0.4, 0.5), start, end, strict=True):
+        if x0 != x1 and abs(x1 - x0) > sideways[top[lower]]:
+            sideways[top[lower]] = abs(x1 - x0)
     heights = [0.0] * layers.ranks
     for rank, shape in zip(top, part.shapes, strict=False):
         if shape.height > heights[rank]:
@@ -66,12 +66,12 @@ def route_wires(part: Part, layers: Layers, x: list[float], rank_gap: float, pro
 def _link_ends(layers: Layers, x: list[float], progress: Progress) -> tuple[list[float], list[float]]:
     """The x at which each link starts and ends. A net leaves a box at one point; each wire enters at its own."""
     links, shapes = layers.links, layers.shapes
-    start = [x[link[0]] for link in links]
-    end = [x[link[1]] for link in links]
+    start = [x[link[0]] for link in paced(links, progress, 0.0, 0.05)]
+    end = [x[link[1]] for link in paced(links, progress, 0.05, 0.1)]
     leaving: dict[int, dict[int, list[int]]] = {}
-    first_net = {link[0]: link[2] for link in links}
-    several_nets = {link[0] for link in links if first_net[link[0]] != link[2]}
-    for link, (upper, lower, net, source_port, target_port) in enumerate(paced(links, progress, 0.0, 0.4)):
+    first_net = {link[0]: link[2] for link in paced(links, progress, 0.1, 0.15)}
+    several_nets = {link[0] for link in paced(links, progress, 0.15, 0.2) if first_net[link[0]] != link[2]}
+    for link, (upper, lower, net, source_port, target_port) in enumerate(paced(links, progress, 0.2, 0.4)):
         if inlets := shapes[lower].inlets:
             end[link] += inlets[target_port]
         if outlets := shapes[upper].outlets:
