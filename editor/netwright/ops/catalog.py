@@ -8,6 +8,7 @@ from typing import Protocol, cast
 from netwright.graph import Model, Node, Opsets, Tensor, Value
 from netwright.ops.functions import FunctionSpec
 from netwright.ops.specs import Category, OperatorSpec
+from netwright.ops.traits import Trait
 
 _TABLES = {"onnx": "netwright.ops.onnx"}
 
@@ -22,6 +23,8 @@ class OperatorTable(Protocol):
     def category(self, domain: str, name: str) -> Category | None: ...
 
     def constant(self, node: Node) -> Tensor | None: ...
+
+    def trait(self, node: Node) -> Trait | None: ...
 
 
 @cache
@@ -61,3 +64,7 @@ def constant_of(model: Model, value: Value) -> Tensor | None:
     if value.producer is None:
         return value.tensor
     return _table(model.format).constant(value.producer)
+
+
+def trait_of(model: Model, node: Node) -> Trait | None:
+    return _table(model.format).trait(node)

@@ -2,5 +2,6 @@
 
 from netwright.ops.onnx.constants import constant
 from netwright.ops.onnx.lookup import available, category, find
+from netwright.ops.onnx.traits import trait
 
-__all__ = ["available", "category", "constant", "find"]
+__all__ = ["available", "category", "constant", "find", "trait"]

@@ -1,0 +1,1 @@
+"""What can be learnt about a model without changing it."""

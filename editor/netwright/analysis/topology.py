@@ -1,0 +1,143 @@
+"""How the nodes of one graph depend on each other. A value that a subgraph captures is a use by the node around it."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from netwright.graph import Graph, Model, Node, Value
+from netwright.layout.pacing import paced
+from netwright.ops.catalog import constant_of, trait_of
+from netwright.ops.traits import Trait
+from netwright.progress import Progress, ignore_progress
+
+_LONGEST_SHAPE = 64
+"""A constant with more elements than this is data."""
+
+
+def values_read(node: Node) -> Sequence[Value | None]:
+    """The inputs of `node`, and then what its subgraphs capture."""
+    return (*node.inputs, *node.captures()) if node.subgraphs else node.inputs
+
+
+def predecessors(node: Node) -> list[Node]:
+    """The nodes of its own graph whose results `node` uses. One may come more than once."""
+    return [value.producer for value in values_read(node) if value and value.producer and value.graph is node.graph]
+
+
+def consumers(value: Value) -> list[Node]:
+    """The nodes of its own graph that take `value`, themselves or in a subgraph. One may come more than once."""
+    found = []
+    for use in value.uses:
+        node: Node | None = use
+        while node is not None and node.graph is not value.graph:
+            node = node.graph.owner
+        if node is not None:
+            found.append(node)
+    return found
+
+
+def upstream(node: Node) -> set[Node]:
+    """Every node that `node` depends on, without itself."""
+    return _reach([node], predecessors, len(node.graph.nodes)) - {node}
+
+
+def downstream(node: Node) -> set[Node]:
+    """Every node that depends on `node`, without itself."""
+    return _reach([node], _successors_in([node.graph]), len(node.graph.nodes)) - {node}
+
+
+def neighbourhood(nodes: Iterable[Node], steps: int) -> set[Node]:
+    """`nodes`, and those at most `steps` edges upstream or downstream of one of them."""
+    start = set(nodes)
+    return _reach(start, predecessors, steps) | _reach(start, _successors_in({node.graph for node in start}), steps)
+
+
+def _successors_in(graphs: Iterable[Graph]) -> Callable[[Node], list[Node]]:
+    # A subgraph can hand an outer value straight back, and then no node is among that value's uses.
+    returned_by: dict[Value, list[Node]] = {}
+    for holder in (node for graph in graphs for node in graph.nodes if node.subgraphs):
+        for value in (value for subgraph in holder.subgraphs for inner in subgraph.walk() for value in inner.outputs):
+            returned_by.setdefault(value, []).append(holder)
+    return lambda node: [
+        user for value in node.outputs if value for user in (*consumers(value), *returned_by.get(value, ()))
+    ]
+
+
+def _reach(start: Iterable[Node], neighbours: Callable[[Node], list[Node]], steps: int) -> set[Node]:
+    found = set(start)
+    frontier = list(found)
+    while frontier and steps > 0:
+        frontier = list({other for node in frontier for other in neighbours(node) if other not in found})
+        found.update(frontier)
+        steps -= 1
+    return found
+
+
+def dependencies(graph: Graph, progress: Progress = ignore_progress) -> dict[Node, list[Node]]:
+    """The predecessors of each node, with producers first and otherwise in the model's order.
+
+    An edge that closes a cycle is left out.
+    """
+    done: dict[Node, list[Node]] = {}
+    for node in paced(graph.nodes, progress):
+        sources = predecessors(node)
+        for source in sources:
+            if source not in done:
+                _add_depth_first(node, done)
+                break
+        else:
+            done.setdefault(node, sources)
+    return done
+
+
+def _add_depth_first(start: Node, done: dict[Node, list[Node]]) -> None:
+    if start in done:
+        return
+    entered = {start}
+    path = [(start, iter(predecessors(start)))]
+    while path:
+        node, remaining = path[-1]
+        source = next((each for each in remaining if each not in done and each not in entered), None)
+        if source is None:
+            done[node] = [each for each in predecessors(node) if each in done]
+            path.pop()
+        else:
+            entered.add(source)
+            path.append((source, iter(predecessors(source))))
+
+
+def shape_arithmetic(model: Model, graph: Graph) -> set[Node]:
+    """The nodes that compute only from shapes and small constants, except those that yield an output of the graph.
+
+    What turns a shape into data, such as a range of positions, is not among them. Nor are constant nodes.
+    """
+    order = list(dependencies(graph))
+    from_shapes: dict[Node, bool] = {}  # False for a node that computes from constants alone
+    for node in order:
+        trait = trait_of(model, node)
+        if trait is Trait.READS_SHAPE:
+            from_shapes[node] = True
+        elif trait and _has_small_inputs(model, node, trait, from_shapes):
+            from_shapes[node] = any(from_shapes.get(source) for source in predecessors(node))
+
+    outputs = set(graph.outputs)
+    found: set[Node] = set()
+    for node in reversed(order):
+        if node in from_shapes and outputs.isdisjoint(node.outputs):
+            uses = [use for value in node.outputs if value for use in value.uses]
+            if from_shapes[node] or (uses and found.issuperset(uses)):
+                found.add(node)
+    return found
+
+
+def _has_small_inputs(model: Model, node: Node, trait: Trait, from_shapes: dict[Node, bool]) -> bool:
+    for value in filter(None, node.inputs):
+        source = value.producer
+        if source is None or source not in from_shapes:
+            tensor = constant_of(model, value)
+            if tensor is None or tensor.size > _LONGEST_SHAPE:
+                return False
+        elif trait is Trait.FILLS_SHAPE and from_shapes[source]:
+            # Filling the shape of a shape gives one number an axis. Filling any other shape gives data.
+            measured = predecessors(source) if trait_of(model, source) is Trait.READS_SHAPE else []
+            if not any(each in from_shapes for each in measured):
+                return False
+    return True

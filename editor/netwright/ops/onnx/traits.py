@@ -1,0 +1,22 @@
+"""The parts that operators can play in computing shapes."""
+
+from netwright.graph import Node
+from netwright.ops.onnx.domains import canonical
+from netwright.ops.traits import Trait
+
+_ARITHMETIC = """
+Abs Add And Cast CastLike Ceil Clip Concat Div Equal Flatten Floor Gather Greater GreaterOrEqual Less LessOrEqual Max
+Min Mod Mul Neg Not Or Pow Reciprocal ReduceMax ReduceMin ReduceProd ReduceSum Reshape Round Slice Split Sqrt Squeeze
+Sub Transpose Unsqueeze Where
+"""
+_TRAITS = {
+    **dict.fromkeys(_ARITHMETIC.split(), Trait.ARITHMETIC),
+    "Shape": Trait.READS_SHAPE,
+    "Size": Trait.READS_SHAPE,
+    "ConstantOfShape": Trait.FILLS_SHAPE,
+    "Identity": Trait.COPIES,
+}
+
+
+def trait(node: Node) -> Trait | None:
+    return None if node.domain and canonical(node.domain) else _TRAITS.get(node.op_type)
