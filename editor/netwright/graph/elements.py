@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from netwright.graph.attribute import Attribute, Kind
+from netwright.graph.lists import NodeList, ValueList
 from netwright.graph.tensor import Tensor
 from netwright.graph.types import Type
 
@@ -62,7 +63,7 @@ class Value(Element):
     In an invalid model it can be none of these, and then it is `dangling`.
     """
 
-    __slots__ = ("_declared", "graph", "producer", "tensor", "uses")
+    __slots__ = ("_declared", "borrowers", "graph", "producer", "tensor", "uses")
 
     def __init__(self, name: str, graph: Graph, producer: Node | None = None) -> None:
         self.name = name
@@ -75,6 +76,8 @@ class Value(Element):
         """The data of an initializer."""
         self.uses: list[Node] = []
         """The nodes that take this value, once for each input, nodes in subgraphs included."""
+        self.borrowers: tuple[Graph, ...] = ()
+        """The subgraphs that give this outer value as an output of their own, once for each output."""
 
     @property
     def declared_type(self) -> Type | None:
@@ -97,6 +100,16 @@ class Value(Element):
     @property
     def dangling(self) -> bool:
         return self.producer is None and self.tensor is None and self not in self.graph.inputs
+
+    @property
+    def returned_by(self) -> list[Graph]:
+        """The graphs that have this value among their outputs, each once."""
+        return [self.graph] * (self in self.graph.outputs) + list(dict.fromkeys(self.borrowers))
+
+    @property
+    def needed(self) -> bool:
+        """Whether a node takes it or a graph gives it."""
+        return bool(self.uses or self.borrowers) or self in self.graph.outputs
 
     def __repr__(self) -> str:
         return f"<Value {self.name!r}>"
@@ -160,11 +173,11 @@ class Graph(Element):
         """The graph whose values this one can use by name."""
         self.owner = owner
         """The node that has this graph as an attribute."""
-        self.nodes: list[Node] = []
-        self.inputs: list[Value] = []
-        self.outputs: list[Value] = []
-        self.initializers: list[Value] = []
-        self.mentioned: list[Value] = []
+        self.nodes = NodeList()
+        self.inputs = ValueList()
+        self.outputs = ValueList()
+        self.initializers = ValueList()
+        self.mentioned = ValueList()
         """Values that the file names here outside the wiring, as in quantization annotations and training bindings."""
 
     @property
@@ -189,6 +202,8 @@ class Graph(Element):
         for node in self.nodes:
             found += node.inputs
             found += node.outputs
+            if node.subgraphs:
+                found += node.captures()
         found += self.outputs
         found += self.mentioned
         return [value for value in dict.fromkeys(found) if value is not None and value.graph is self]

@@ -24,7 +24,10 @@ class NameIndex(Generic[Named]):
         self._by_name.setdefault(element.name, {})[element] = None
 
     def discard(self, element: Named) -> None:
-        self._by_name.get(element.name, {}).pop(element, None)
+        namesakes = self._by_name.get(element.name, {})
+        namesakes.pop(element, None)
+        if not namesakes:
+            self._by_name.pop(element.name, None)
 
     def rename(self, element: Named, name: str) -> None:
         self.discard(element)
@@ -33,6 +36,9 @@ class NameIndex(Generic[Named]):
 
     def __contains__(self, element: Named) -> bool:
         return element in self._by_name.get(element.name, ())
+
+    def has(self, name: str) -> bool:
+        return name in self._by_name
 
     def named(self, name: str) -> list[Named]:
         return list(self._by_name.get(name, ()))

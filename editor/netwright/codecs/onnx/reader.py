@@ -113,11 +113,14 @@ class _Reader:
         if scope.depth > MAX_NESTING:
             raise OpenError(f"nests its subgraphs more than {MAX_NESTING} deep, which no runtime reads")
         source.inputs = _listing(parts, tags.Graph.INPUT, scope, defines=True)
-        graph.inputs = [value for value, _ in source.inputs]
+        graph.inputs += [value for value, _ in source.inputs]
         self._initializers(parts, scope, source)
         self._nodes(wire.children(parts, tags.Graph.NODE), scope, main)
         source.outputs = _listing(parts, tags.Graph.OUTPUT, scope)
-        graph.outputs = [value for value, _ in source.outputs]
+        graph.outputs += [value for value, _ in source.outputs]
+        for value in graph.outputs:
+            if value.graph is not graph:
+                value.borrowers += (graph,)
         _value_infos(parts, scope, source)
         for annotation in wire.children(parts, tags.Graph.ANNOTATION):
             parameters = [name for _, name in entries(annotation, tags.Annotation.PARAMETER)]
@@ -151,9 +154,9 @@ class _Reader:
         function = Function(name, domain, overload, read_opsets(parts, tags.Function.OPSET))
         source = function.source = GraphSource(message, FUNCTION)
         scope = _Scope(function, None)
-        function.inputs = [scope.define(name) for name in texts(parts, tags.Function.INPUT)]
+        function.inputs += [scope.define(name) for name in texts(parts, tags.Function.INPUT)]
         self._nodes(wire.children(parts, tags.Function.NODE), scope, main=False)
-        function.outputs = [scope.find(name) for name in texts(parts, tags.Function.OUTPUT)]
+        function.outputs += [scope.find(name) for name in texts(parts, tags.Function.OUTPUT)]
         function.parameters = tuple(texts(parts, tags.Function.PARAMETER))
         function.defaults = self._attributes(wire.children(parts, tags.Function.DEFAULT), scope, None)
         _value_infos(parts, scope, source)
