@@ -68,7 +68,10 @@ def _draw_part(part: Part, rank_gap: float, progress: Progress) -> Drawing:
     layers = Layers(part, rank_boxes(part, portion(progress, 0.0, 0.1)), portion(progress, 0.1, 0.2))
     place = order_columns(layers, portion(progress, 0.2, 0.6))
     x = place_elements(layers, place, portion(progress, 0.6, 0.8))
-    return route_wires(part, layers, x, rank_gap, portion(progress, 0.8, 1.0))
+    drawing = route_wires(part, layers, x, rank_gap, portion(progress, 0.8, 1.0))
+    while vars(layers):  # freeing a large part's tables all at once would hold up the window's thread
+        vars(layers).popitem()
+    return drawing
 
 
 def _shelve(drawings: list[Drawing], first_is_wired_out: bool) -> list[tuple[float, float]]:
