@@ -9,6 +9,7 @@ from netwright.graph import Model, Node, Opsets, Tensor, Value
 from netwright.ops.functions import FunctionSpec
 from netwright.ops.specs import Category, OperatorSpec
 from netwright.ops.traits import Trait
+from netwright.ops.work import Sizes, Work
 
 _TABLES = {"onnx": "netwright.ops.onnx"}
 
@@ -25,6 +26,8 @@ class OperatorTable(Protocol):
     def constant(self, node: Node) -> Tensor | None: ...
 
     def trait(self, node: Node) -> Trait | None: ...
+
+    def work(self, node: Node, sizes: Sizes) -> Work | None: ...
 
 
 @cache
@@ -68,3 +71,8 @@ def constant_of(model: Model, value: Value) -> Tensor | None:
 
 def trait_of(model: Model, node: Node) -> Trait | None:
     return _table(model.format).trait(node)
+
+
+def work_of(model: Model, node: Node, sizes: Sizes) -> Work | None:
+    """None for an operator that is not built in."""
+    return _table(model.format).work(node, sizes)

@@ -3,5 +3,6 @@
 from netwright.ops.onnx.constants import constant
 from netwright.ops.onnx.lookup import available, category, find
 from netwright.ops.onnx.traits import trait
+from netwright.ops.onnx.work import work
 
-__all__ = ["available", "category", "constant", "find", "trait"]
+__all__ = ["available", "category", "constant", "find", "trait", "work"]

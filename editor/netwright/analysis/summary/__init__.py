@@ -1,0 +1,10 @@
+"""Operator counts, and parameters, bytes and multiply-accumulates (MACs) for a model and its groups.
+
+No weights are read. docs/finding.md says what counts.
+"""
+
+from netwright.analysis.summary.costs import Cost, GroupCost, Summary
+from netwright.analysis.summary.counting import summarize
+from netwright.analysis.summary.dims import input_symbols
+
+__all__ = ["Cost", "GroupCost", "Summary", "input_symbols", "summarize"]
