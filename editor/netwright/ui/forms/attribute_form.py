@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from netwright import ops
 from netwright.graph import Kind, Node
 from netwright.ui.forms.attribute_row import AttributeRow
-from netwright.ui.forms.boxes import column, dispose
+from netwright.ui.forms.boxes import column, dispose, show_if
 from netwright.ui.forms.fields import drop_typing
 from netwright.ui.forms.labels import Link
 from netwright.ui.forms.new_attribute import NewAttribute
@@ -21,6 +21,8 @@ class AttributeForm(Section):
         super().__init__(page, "Attributes")
         self._context, self._node = page.context, node
         self._rows: dict[str, AttributeRow] = {}
+        self._set_at_first = {attribute.name for attribute in node.attributes}
+        """These lead the form. Rows do not move as they are set and unset."""
         self._limit = _ROWS_AT_A_TIME
         self._adder: NewAttribute | None = None
         self._holder = QWidget(self.content)
@@ -36,7 +38,7 @@ class AttributeForm(Section):
         untyped = [name for name, each in formal.items() if each.kind is Kind.UNKNOWN]
         listed = {name: each for name, each in formal.items() if each.kind is not Kind.UNKNOWN}
         present = {each.name: each.kind for each in self._node.attributes if each.name not in listed}
-        names = [*listed, *present]
+        names = [*sorted(listed, key=lambda name: name not in self._set_at_first), *present]
         wanted = {name: listed.get(name) or ops.AttributeSpec(name, present[name]) for name in names[: self._limit]}
         self._keep_rows(wanted, set(listed))
         messages: dict[str, list[str]] = {}
@@ -45,13 +47,13 @@ class AttributeForm(Section):
         for name, row in self._rows.items():
             row.display("\n".join(messages.get(name, ())) if name else "")
         self._more.setText(f"Show more ({len(names) - len(wanted):,} left)")
-        self._more.setVisible(len(names) > len(wanted))
+        show_if(self._more, len(names) > len(wanted))
         if self._adder is None and (spec is None or untyped):
             self._adder = NewAttribute(self.content, self._context, self._node, untyped)
             self._adder.added.connect(self._focus)
             self.body.addWidget(self._adder)
-        self._holder.setVisible(bool(names))
-        self.setVisible(bool(names or self._adder))
+        show_if(self._holder, bool(names))
+        show_if(self, bool(names or self._adder))
 
     def _keep_rows(self, wanted: dict[str, ops.AttributeSpec], listed: set[str]) -> None:
         """Rows that are still right stay, with their focus and their typing."""

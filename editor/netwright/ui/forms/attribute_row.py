@@ -3,12 +3,12 @@
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from netwright.graph import Attribute, Kind, Node, TensorType
 from netwright.ops import AttributeSpec, Role
 from netwright.ui.forms.binding import Binding
-from netwright.ui.forms.boxes import dispose
+from netwright.ui.forms.boxes import dispose, holds_focus, show_if
 from netwright.ui.forms.context import Context
 from netwright.ui.forms.editors import (
     ChoiceEditor,
@@ -84,7 +84,7 @@ class AttributeRow(QWidget):
             removable = attribute is not None and not spec.required and spec.kind.item is not Kind.GRAPH
             if self._editor and not removable and self._unset.hasFocus():
                 self._editor.setFocus()
-            self._unset.setVisible(removable)
+            show_if(self._unset, removable)
         self._violation = violation
         self._show_message()
 
@@ -105,7 +105,7 @@ class AttributeRow(QWidget):
         if old:
             editor.show()
             drop_typing(old)
-            if old.isAncestorOf(QApplication.focusWidget()):
+            if holds_focus(old):
                 editor.setFocus()
             dispose(old)
 
@@ -116,7 +116,6 @@ class AttributeRow(QWidget):
         self._grid.addWidget(self._label, 0, 0, 1, 1 if beside else 2)
         self._grid.addWidget(editor, *((0, 1, 1, 1) if beside else (1, 0, 1, 3 if editor.wide else 2)))
         self._grid.addWidget(self._unset, 0 if beside or editor.wide else 1, 2, Qt.AlignmentFlag.AlignVCenter)
-        QWidget.setTabOrder(editor, self._unset)
 
     def _type_instead(self) -> None:
         self._typing_wanted = True

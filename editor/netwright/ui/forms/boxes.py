@@ -1,5 +1,7 @@
-"""Rows and columns without margins."""
+"""Small helpers for building widgets: rows, columns, and what is drawn by hand."""
 
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 
@@ -18,6 +20,24 @@ def row(stretched: QWidget, *others: QWidget) -> QHBoxLayout:
     for widget in others:
         layout.addWidget(widget)
     return layout
+
+
+def holds_focus(widget: QWidget) -> bool:
+    focused = widget.window().focusWidget()
+    return focused is not None and widget.isAncestorOf(focused)
+
+
+def draw_chevron(painter: QPainter, centre: QPointF, color: QColor, down: bool = True) -> None:
+    corners = ((-4, -2), (0, 2), (4, -2)) if down else ((-2, -4), (2, 0), (-2, 4))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(color, 1.3))
+    painter.drawPolyline([centre + QPointF(x, y) for x, y in corners])
+
+
+def show_if(widget: QWidget, visible: bool) -> None:
+    """`setVisible`, less the layout pass that Qt makes even for a widget that was going to be shown with its page."""
+    if not visible or widget.isHidden():
+        widget.setVisible(visible)
 
 
 def dispose(widget: QWidget) -> None:

@@ -2,25 +2,32 @@
 
 import re
 
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QPaintEvent
+
 from netwright.ops import Arity, OperatorSpec, Parameter
 from netwright.ui.forms.page import Page, Section
 from netwright.ui.forms.prose import Passage, Prose
 
 
 class Documentation(Section):
-    """It is typeset only once it is unfolded."""
+    """It is typeset only once it is unfolded and scrolled into view."""
 
     def __init__(self, page: Page, spec: OperatorSpec) -> None:
         super().__init__(page, "Documentation")
         self._spec = spec
         self.heading.toggled.connect(self._typeset)
-        self._typeset(self.heading.isChecked())
 
-    def _typeset(self, unfolded: bool) -> None:
-        if not unfolded or self.body.count():
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.body.count():
+            QTimer.singleShot(0, self, self._typeset)
+
+    def _typeset(self) -> None:
+        if self.body.count() or not self.heading.isChecked():
             return
         if self._spec.since_version:
             prose = Prose(self.content)
+            prose.setProperty("role", "muted")
             prose.show_markdown(_markdown(self._spec))
             self.body.addWidget(prose)
         else:  # a function's doc comes from the model, and so is plain text of any length
@@ -48,4 +55,4 @@ def _parameter(parameter: Parameter, noun: str) -> str:
 
 def _term(name: str, kind: str, doc: str) -> str:
     unindented = re.sub(r"\n +", "\n", doc)  # or Markdown would take the lines for code
-    return f"**{name}** · *{kind}*  \n{unindented}"
+    return f"**{name}** · {kind}\N{LINE SEPARATOR}{unindented}"

@@ -8,7 +8,7 @@ from netwright.ops.constraints import expectation
 from netwright.ops.parsing import format_value, parse_value
 from netwright.text import counted
 from netwright.ui.forms.binding import Binding, summary
-from netwright.ui.forms.boxes import column, row
+from netwright.ui.forms.boxes import column, row, show_if
 from netwright.ui.forms.entries import Entry, EntryList
 from netwright.ui.forms.fields import LineField, Picker
 from netwright.ui.forms.labels import Line, Link, set_style, tooltip
@@ -134,7 +134,7 @@ class GraphEditor(Editor):
     def refresh(self) -> None:
         graph = self.binding.value
         self._summary.setText(counted(len(graph.nodes), "node") if graph else self.binding.absence)
-        self._open.setVisible(graph is not None)
+        show_if(self._open, graph is not None)
 
 
 class ItemsEditor(Editor):

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from netwright.ui.forms.boxes import column
+from netwright.ui.forms.boxes import column, show_if
 from netwright.ui.forms.labels import Link, offer_copy, one_line, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -58,7 +58,7 @@ class EntryList(QWidget):
             self._column.addWidget(self._more)
         if self._more:
             self._more.setText(f"Show all {count:,}")
-            self._more.setVisible(capped)
+            show_if(self._more, capped)
 
     def entry(self, position: int) -> Entry:
         return self.view.rows.entry(position)
@@ -129,10 +129,10 @@ class EntryView(QTableView):
             event.ignore()  # Qt's search as you type would visit every row
 
     def _reveal(self, row: QRect) -> None:
-        ancestor = self.parentWidget()
+        ancestor: QWidget | None = self
         while ancestor and not isinstance(ancestor, QScrollArea):
             ancestor = ancestor.parentWidget()
-        if ancestor and (page := ancestor.widget()):
+        if isinstance(ancestor, QScrollArea) and (page := ancestor.widget()):
             ancestor.ensureVisible(0, self.mapTo(page, row.center()).y(), 0, row.height())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from netwright.errors import Error
+from netwright.ui.forms.boxes import draw_chevron
 from netwright.ui.forms.labels import set_style
 
 
@@ -173,6 +174,12 @@ class Picker(QComboBox):
         self.setMinimumContentsLength(4)
         self.setMaxVisibleItems(20)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            centre = QPointF(self.width() - 12, self.height() / 2)
+            draw_chevron(painter, centre, QGuiApplication.palette().placeholderText().color())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # even with the focus, which it keeps after a choice: the wheel scrolls the page

@@ -3,12 +3,14 @@
 import html
 import re
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QMenu, QSizePolicy, QToolButton, QWidget
 
 from netwright.text import printable, shorten
+from netwright.ui.forms.boxes import show_if
 
 _LONG_RUN = re.compile(r"\S{24,}")
 
@@ -44,8 +46,12 @@ def offer_copy(parent: QWidget, event: QContextMenuEvent, texts: dict[str, str])
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     for title, text in texts.items():
         if text:
-            menu.addAction(title, lambda text=text: QGuiApplication.clipboard().setText(text))
+            menu.addAction(title, partial(_copy, text))
     menu.popup(event.globalPos())
+
+
+def _copy(text: str) -> None:
+    QGuiApplication.clipboard().setText(text)
 
 
 class Text(QLabel):
@@ -62,7 +68,7 @@ class Text(QLabel):
     def display(self, text: str) -> None:
         self.plain = text
         self.setText(_breakable(text))
-        self.setHidden(not text)
+        show_if(self, bool(text))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         offer_copy(self, event, {"Copy": self.plain})

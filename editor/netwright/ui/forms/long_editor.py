@@ -8,7 +8,7 @@ from netwright.graph import Kind
 from netwright.ops.parsing import format_value, parse_value
 from netwright.text import counted
 from netwright.ui.forms.binding import Binding, summary
-from netwright.ui.forms.boxes import row
+from netwright.ui.forms.boxes import row, show_if
 from netwright.ui.forms.editors import Editor
 from netwright.ui.forms.fields import AreaField
 from netwright.ui.forms.labels import Line, Link
@@ -79,7 +79,7 @@ class LongEditor(Editor):
         self._area.draft.display(_text(kind, value[self._start : stop]) if count else "")
         self._place.setText(f"{self._start + 1:,}–{stop:,} of {count:,}" if count > STRETCH else whole)
         for link, useful in zip(self._pager, (self._start > 0, stop < count, True), strict=True):
-            link.setVisible(count > STRETCH)
+            show_if(link, count > STRETCH)
             link.setEnabled(useful)
 
     def _turn(self, distance: int) -> None:

@@ -24,7 +24,7 @@ class ModelPage(Page):
         self._outputs = self.add_list("Outputs")
         self._functions = self.add_list("Functions")
         self._side_graphs = self.add_list("Other graphs")
-        self._notes = NotesView(self)
+        self._notes = NotesView(self, context.model, context.model.graph)
 
     def refresh(self) -> None:
         model = self.context.model
@@ -46,8 +46,7 @@ class ModelPage(Page):
         self._list_values(self._outputs, model.graph.outputs)
         self._list_graphs(self._functions, model.functions)
         self._list_graphs(self._side_graphs, model.side_graphs)
-        notes = model.notes, model.graph.notes
-        self._notes.display("\n\n".join(each.doc for each in notes if each.doc), notes[0].metadata + notes[1].metadata)
+        self._notes.refresh()
 
     def _list_values(self, section: ListSection, values: Sequence[Value]) -> None:
         def entry(position: int) -> Entry:

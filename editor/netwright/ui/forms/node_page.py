@@ -37,7 +37,7 @@ class NodePage(Page):
         self._inputs = self.add_list("Inputs")
         self._outputs = self.add_list("Outputs")
         self._captures = self.add_list("Captured values")
-        self._notes = NotesView(self)
+        self._notes = NotesView(self, node)
         if self._spec and (self._spec.doc or self._spec.since_version):
             self.add(Documentation(self, self._spec))
 
@@ -69,7 +69,7 @@ class NodePage(Page):
         self._list(self._inputs, node.inputs, spec.input_name if spec else str)
         self._list(self._outputs, node.outputs, spec.output_name if spec else str)
         self._list(self._captures, node.captures(), lambda position: "")
-        self._notes.display(*node.notes)
+        self._notes.refresh()
 
     def _list(self, section: ListSection, values: Sequence[Value | None], name_at: Callable[[int], str]) -> None:
         worded: dict[int, Entry] = {}  # or every repaint would read the constants again

@@ -3,7 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFrame, QScrollArea, QVBoxLayout, QWidget
 
-from netwright.ui.forms.boxes import column
+from netwright.graph import Element, Notes
+from netwright.ui.forms.boxes import column, show_if
 from netwright.ui.forms.entries import Entry
 from netwright.ui.forms.labels import one_line
 from netwright.ui.forms.page import Page, Section
@@ -13,15 +14,23 @@ _SURE_TO_FIT = 36
 
 
 class NotesView:
-    """A click on an entry whose value is cut short shows it whole."""
+    """The notes of `elements`, one after the other. A click on an entry whose value is cut short shows it whole."""
 
-    def __init__(self, page: Page) -> None:
-        self._page = page
+    def __init__(self, page: Page, *elements: Element) -> None:
+        self._page, self._elements = page, elements
+        self._edits: list[Notes | None] = []
         self._place = page.add(QWidget(page))
         self._doc: Passage | None = None
         self._metadata = page.add_list("Metadata")
 
-    def display(self, doc: str, metadata: tuple[tuple[str, str], ...]) -> None:
+    def refresh(self) -> None:
+        edits = [element.edited_notes for element in self._elements]
+        if edits == self._edits:  # asking for the notes decodes them anew, and they can be megabytes
+            return
+        self._edits = edits
+        notes = [element.notes for element in self._elements]
+        doc = "\n\n".join(each.doc for each in notes if each.doc)
+        metadata = [pair for each in notes for pair in each.metadata]
         if doc and self._doc is None:
             section = Section(self._page, "Description")
             self._doc = Passage(section.content)
@@ -29,7 +38,7 @@ class NotesView:
             column(self._place, 0).addWidget(section)
         if self._doc:
             self._doc.display(doc)
-        self._place.setVisible(bool(doc))
+        show_if(self._place, bool(doc))
         self._metadata.display(metadata, lambda position: self._entry(*metadata[position]))
 
     def _entry(self, key: str, text: str) -> Entry:

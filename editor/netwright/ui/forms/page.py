@@ -1,13 +1,14 @@
 """What every page of the inspector is made of: a title, facts, and sections that fold."""
 
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Iterator, Sized
+from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPalette, QPen
-from PySide6.QtWidgets import QAbstractButton, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import QAbstractButton, QGridLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
 
-from netwright.ui.forms.boxes import column
+from netwright.ui.forms.boxes import column, draw_chevron, show_if
 from netwright.ui.forms.context import Context
 from netwright.ui.forms.entries import Entry, EntryList
 from netwright.ui.forms.labels import Line, Text
@@ -39,8 +40,23 @@ class Page(QWidget):
     def add_list(self, title: str) -> "ListSection":
         return self.add(ListSection(self, title))
 
+    def focusNextPrevChild(self, next: bool) -> bool:
+        """Tab follows the page from top to bottom, where Qt would follow the order in which its parts were made."""
+        for first, second in pairwise(_tab_stops(self.body)):
+            QWidget.setTabOrder(first, second)
+        return super().focusNextPrevChild(next)
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.setFocus()  # a click beside a field commits it
+
+
+def _tab_stops(layout: QLayout) -> Iterator[QWidget]:
+    for item in filter(None, map(layout.itemAt, range(layout.count()))):
+        widget = item.widget()
+        if widget and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+            yield widget
+        elif inner := (widget.layout() if widget else item.layout()):
+            yield from _tab_stops(inner)
 
 
 class Section(QWidget):
@@ -53,7 +69,7 @@ class Section(QWidget):
         self.heading.setChecked(title not in self._folded)
         self.heading.toggled.connect(self._fold)
         self.content = QWidget(self)
-        self.content.setVisible(self.heading.isChecked())
+        show_if(self.content, self.heading.isChecked())
         self.body = column(self.content, 6)
         layout = column(self, 4)
         layout.addWidget(self.heading)
@@ -61,7 +77,7 @@ class Section(QWidget):
 
     def _fold(self, unfolded: bool) -> None:
         (self._folded.discard if unfolded else self._folded.add)(self.heading.text())
-        self.content.setVisible(unfolded)
+        show_if(self.content, unfolded)
 
 
 class _Heading(QAbstractButton):
@@ -76,17 +92,12 @@ class _Heading(QAbstractButton):
         layout.addWidget(Line(self, title, "heading"))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colour = self.palette().color(
-            QPalette.ColorRole.Link if self.hasFocus() else QPalette.ColorRole.PlaceholderText
-        )
+        color = self.palette().color(QPalette.ColorRole.Link if self.hasFocus() else QPalette.ColorRole.PlaceholderText)
         centre = QPointF(self.width() - 6, (self.height() + 14) / 2)
-        chevron = ((-4, -2), (0, 2), (4, -2)) if self.isChecked() else ((-2, -4), (2, 0), (-2, 4))
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(colour, 1.3))
-            painter.drawPolyline([centre + QPointF(x, y) for x, y in chevron])
-            colour.setAlphaF(0.22)
-            painter.fillRect(0, 4, self.width(), 1, colour)
+            draw_chevron(painter, centre, color, down=self.isChecked())
+            color.setAlphaF(0.22)
+            painter.fillRect(0, 4, self.width(), 1, color)
 
 
 class ListSection(QWidget):
@@ -106,7 +117,7 @@ class ListSection(QWidget):
             column(self, 0).addWidget(self.section)
         if self._entries:
             self._entries.display(len(items), entry)
-        self.setVisible(bool(items))
+        show_if(self, bool(items))
 
 
 class Facts(QWidget):
@@ -129,5 +140,5 @@ class Facts(QWidget):
                 self._grid.addWidget(self._rows[label][0], position, 0, Qt.AlignmentFlag.AlignTop)
                 self._grid.addWidget(self._rows[label][1], position, 1)
             if label in self._rows:
-                self._rows[label][0].setVisible(bool(fact))
+                show_if(self._rows[label][0], bool(fact))
                 self._rows[label][1].display(fact)

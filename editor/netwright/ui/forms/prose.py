@@ -8,7 +8,7 @@ from PySide6.QtGui import QTextCharFormat, QTextCursor, QTextDocument, QWheelEve
 from PySide6.QtWidgets import QFrame, QTextEdit, QWidget
 
 from netwright.text import printable
-from netwright.ui.forms.boxes import column
+from netwright.ui.forms.boxes import column, show_if
 from netwright.ui.forms.labels import Link
 
 _FIRST_CHARACTERS = 1500
@@ -31,7 +31,7 @@ class Prose(QTextEdit):
 
     def show_markdown(self, text: str) -> None:
         """HTML stays text, images and links become their words, and code wraps like the rest."""
-        text = re.sub(r"<br\s*/?>", "  \n", text)
+        text = re.sub(r"<br\s*/?>", "\N{LINE SEPARATOR}", text)
         text = re.sub(r"!+\[", "[", text)
         features = QTextDocument.MarkdownFeature
         self.document().setMarkdown(text, features.MarkdownDialectCommonMark | features.MarkdownNoHTML)
@@ -88,4 +88,4 @@ class Passage(QWidget):
         self._shown += count
         left = len(self._text) - self._shown
         self._more.setText("Show all" if left <= _MORE_CHARACTERS else f"Show more ({left:,} characters left)")
-        self._more.setVisible(left > 0)
+        show_if(self._more, left > 0)

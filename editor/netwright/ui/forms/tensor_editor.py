@@ -8,7 +8,7 @@ from netwright.errors import DataError
 from netwright.graph import DTYPES, Tensor
 from netwright.ops.parsing import format_tensor, parse_tensor
 from netwright.ui.forms.binding import Binding
-from netwright.ui.forms.boxes import row
+from netwright.ui.forms.boxes import row, show_if
 from netwright.ui.forms.editors import Editor
 from netwright.ui.forms.fields import LineField, Picker
 from netwright.ui.forms.labels import Line, Link, Text, one_line, set_style
@@ -54,10 +54,10 @@ class TensorEditor(Editor):
         typed = tensor is None or can_be_typed([tensor])
         self._field.setPlaceholderText("" if tensor else self.binding.absence)
         self._field.draft.display(format_tensor(tensor) if tensor and typed else "")
-        self._field.setVisible(typed)
-        self._dtype.setVisible(typed)
-        self._view.setVisible(tensor is not None)
-        self._type.setVisible(tensor is not None)
+        show_if(self._field, typed)
+        show_if(self._dtype, typed)
+        show_if(self._view, tensor is not None)
+        show_if(self._type, tensor is not None)
         values, role = "", ""
         if tensor:
             self._dtype.setCurrentText(tensor.dtype)

@@ -1,11 +1,14 @@
 """The page of a value: an input, a weight, or what flows along an edge."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QWidget
 
 from netwright import ops
 from netwright.errors import DataError
 from netwright.graph import Node, Tensor, Value, format_shape
 from netwright.text import byte_size, counted
+from netwright.ui.forms.boxes import show_if
 from netwright.ui.forms.context import Context
 from netwright.ui.forms.entries import Entry
 from netwright.ui.forms.labels import Line, Link, Text, one_line, set_style
@@ -29,7 +32,7 @@ class ValuePage(Page):
         self._data = self.add(_DataSection(self, value))
         self._producer = self.add_list("Producer")
         self._consumers = self.add_list("Consumers")
-        self._notes = NotesView(self)
+        self._notes = NotesView(self, value)
 
     def refresh(self) -> None:
         value = self._value
@@ -50,15 +53,17 @@ class ValuePage(Page):
         self._producer.display(producers, lambda position: self._entry(producers[position], produces=True))
         consumers = list(dict.fromkeys(value.uses))
         self._consumers.display(consumers, lambda position: self._entry(consumers[position], produces=False))
-        self._notes.display(*value.notes)
+        self._notes.refresh()
 
     def _entry(self, node: Node, produces: bool) -> Entry:
         spec = ops.spec_of(self.context.model, node)
         positions = [at for at, each in enumerate(node.outputs if produces else node.inputs) if each is self._value]
+        name_at: Callable[[int], str]
         if spec:
-            names = map(spec.output_name if produces else spec.input_name, positions[:_MOST_FORMAL_NAMES])
+            name_at = spec.output_name if produces else spec.input_name
         else:
-            names = (f"{'output' if produces else 'input'} {at}" for at in positions[:_MOST_FORMAL_NAMES])
+            name_at = ("output {}" if produces else "input {}").format
+        names = map(name_at, positions[:_MOST_FORMAL_NAMES])
         detail = f"as {', '.join(names)}{', …' if len(positions) > _MOST_FORMAL_NAMES else ''}"
         if node.graph is not self._value.graph:
             detail += f" · in {node.graph.name or 'a subgraph'}"
@@ -102,7 +107,7 @@ class _DataSection(Section):
             set_style(self._values, "role", role)
             self._open.setHidden(bool(role))
         self._tensor = tensor
-        self.setVisible(tensor is not None)
+        show_if(self, tensor is not None)
 
     def _view(self, context: Context, value: Value) -> None:
         if self._tensor:

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from netwright.graph import Node, Tensor, Type, Value
-from netwright.ui.forms.boxes import column, dispose
+from netwright.ui.forms.boxes import column, dispose, holds_focus
 from netwright.ui.forms.context import Context
 from netwright.ui.forms.fields import Draft, drop_typing
 from netwright.ui.forms.labels import Text, one_line
@@ -19,8 +19,13 @@ from netwright.ui.forms.page import Page
 if TYPE_CHECKING:
     from netwright.api import Document
 
-# These are views and text editors to Qt, but here they are text on the page.
-_STYLE = "EntryView, Prose { background: transparent; border: none; padding: 0; }"
+# Lists and passages are text on the page, and a picker looks like the fields around it.
+_STYLE = """
+EntryView, Prose { background: transparent; border: none; padding: 0; }
+Picker { background: palette(base); border: 1px solid palette(mid); border-radius: 4px; padding: 4px 0 4px 6px; }
+Picker:focus { border-color: palette(highlight); }
+Picker::drop-down { border: none; width: 20px; }
+"""
 
 
 class Inspector(QWidget):
@@ -58,17 +63,17 @@ class Inspector(QWidget):
         """Show `element`, or the model if it is None, and keep up with its edits. Typing is committed first."""
         if self._context and self._context.document is document and self._element is element:
             return
-        refusal = self._commit_all()
+        refused = self._commit_all()
+        self._notice.display(f"What you typed was not applied. {refused.refusal}" if refused else "")
         self._follow(document)
         if self._page:
             drop_typing(self._page)
-            if self._page.isAncestorOf(self.window().focusWidget()):
+            if holds_focus(self._page):
                 self._sheet.setFocus()  # or Qt would hand it on from field to field as they are hidden
             self._column.removeWidget(self._page)
             dispose(self._page)
         self._element = element
         self._page = self._build(self._context, element) if self._context else None
-        self._notice.display(f"What you typed was not applied. {refusal.refusal}" if refusal else "")
         self._empty.setVisible(self._page is None)
         if self._page:
             self._page.refresh()
