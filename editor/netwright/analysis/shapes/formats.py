@@ -1,0 +1,27 @@
+"""Finds what analyses a model, by its format."""
+
+import importlib
+from collections.abc import Callable, Iterator
+from typing import Protocol, cast
+
+from netwright.analysis.shapes.results import Examination, Problem
+from netwright.graph import Graph, Model
+from netwright.progress import Progress
+
+_ANALYSTS = {"onnx": "netwright.analysis.onnx"}
+
+
+class Analyst(Protocol):
+    """What the package of each format offers."""
+
+    def format_problems(self, model: Model, graph: Graph, progress: Progress) -> Iterator[Problem]:
+        """Where one graph, without its subgraphs, breaks rules that only this format has."""
+
+    def infer(
+        self, model: Model, progress: Progress, ask_runtime: bool, on_partial: Callable[[Examination], None] | None
+    ) -> Examination:
+        """The types, with the problems that inference finds and, if asked, those that the runtime does."""
+
+
+def analyst(model: Model) -> Analyst:
+    return cast(Analyst, importlib.import_module(_ANALYSTS[model.format]))

@@ -1,0 +1,42 @@
+"""What examining a model gives."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from netwright.graph import Function, Graph, Node, Type, Value
+from netwright.text import printable
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    """The model is invalid, or cannot be run."""
+    WARNING = "warning"
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """With neither node nor value, it concerns the graph or the model as a whole. The message is printable text."""
+
+    severity: Severity
+    message: str
+    graph: Graph
+    node: Node | None = None
+    value: Value | None = None
+
+    @property
+    def where(self) -> str:
+        """The place in words: `Conv stem/conv`, `pixels`, `then_branch › Add → sum`."""
+        if self.node is not None:
+            output = next((f"→ {value.name}" for value in self.node.outputs if value), "")
+            place = f"{self.node.op_type} {self.node.name or output}".strip()
+        else:
+            place = self.value.name if self.value else ""
+        inner = self.graph.outer is not None or isinstance(self.graph, Function)
+        path = [self.graph.name or "subgraph" if inner else "", place]
+        return printable(" › ".join(filter(None, path)) or "model")
+
+
+@dataclass(frozen=True, slots=True)
+class Examination:
+    types: dict[Value, Type]
+    problems: list[Problem]
