@@ -71,31 +71,31 @@ def _reach(start: Iterable[Node], neighbours: Callable[[Node], list[Node]], step
     return found
 
 
-def dependencies(graph: Graph, progress: Progress = ignore_progress) -> dict[Node, list[Node]]:
-    """The predecessors of each node, with producers first and otherwise in the model's order.
+def dependencies(nodes: Sequence[Node], progress: Progress = ignore_progress) -> dict[Node, list[Node]]:
+    """The predecessors of each of `nodes` among the others, with producers first and otherwise in the given order.
 
     An edge that closes a cycle is left out.
     """
+    among = set(nodes)
     done: dict[Node, list[Node]] = {}
-    for node in paced(graph.nodes, progress):
-        sources = predecessors(node)
+    for node in paced(nodes, progress):
+        sources = [source for source in predecessors(node) if source in among]
         for source in sources:
             if source not in done:
-                _add_depth_first(node, done)
+                _add_depth_first(node, among, done, progress)
                 break
         else:
             done.setdefault(node, sources)
     return done
 
 
-def _add_depth_first(start: Node, done: dict[Node, list[Node]]) -> None:
-    if start in done:
-        return
+def _add_depth_first(start: Node, among: set[Node], done: dict[Node, list[Node]], progress: Progress) -> None:
     entered = {start}
-    path = [(start, iter(predecessors(start)))]
+    path = [] if start in done else [(start, iter(predecessors(start)))]
     while path:
+        progress(len(done) / len(among))
         node, remaining = path[-1]
-        source = next((each for each in remaining if each not in done and each not in entered), None)
+        source = next((each for each in remaining if each in among and each not in done and each not in entered), None)
         if source is None:
             done[node] = [each for each in predecessors(node) if each in done]
             path.pop()
@@ -109,7 +109,7 @@ def shape_arithmetic(model: Model, graph: Graph) -> set[Node]:
 
     What turns a shape into data, such as a range of positions, is not among them. Nor are constant nodes.
     """
-    order = list(dependencies(graph))
+    order = list(dependencies(graph.nodes))
     from_shapes: dict[Node, bool] = {}  # False for a node that computes from constants alone
     for node in order:
         trait = trait_of(model, node)

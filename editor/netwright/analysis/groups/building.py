@@ -20,16 +20,10 @@ from netwright.progress import Progress, ignore_progress, portion
 def build_hierarchy(model: Model, graph: Graph, progress: Progress = ignore_progress) -> Hierarchy:
     """Group the nodes of `graph`. Every group has two boxes or more, and its siblings form no cycle with it."""
     nodes = list(graph.nodes)
-    constants = {node for node in paced(nodes, progress, 0, 0.1) if _is_constant(model, node)}
-    sources = {
-        node: [source for source in found if source not in constants]
-        for node, found in paced(
-            list(dependencies(graph, portion(progress, 0.1, 0.2)).items()), lambda _: progress(0.2)
-        )
-        if node not in constants
-    }
+    constants = {node for node in paced(nodes, progress, 0, 0.1) if is_constant(model, node)}
+    sources = dependencies([node for node in nodes if node not in constants], portion(progress, 0.1, 0.2))
     outermost = Scope()
-    scopes = read_scopes(sources, outermost, portion(progress, 0.2, 0.5))
+    scopes = read_scopes(model, sources, outermost, portion(progress, 0.2, 0.5))
 
     def checkpoint(_: float) -> None:
         progress(0.5)
@@ -40,10 +34,11 @@ def build_hierarchy(model: Model, graph: Graph, progress: Progress = ignore_prog
         root.children = only.children
     gather_runs(model, root, sources, builder.modules, checkpoint)
     homes = _settle(root, nodes, constants, portion(progress, 0.9, 1))
-    return Hierarchy(root, homes, builder.modules, constants)
+    return Hierarchy(graph, root, homes, builder.modules, constants)
 
 
-def _is_constant(model: Model, node: Node) -> bool:
+def is_constant(model: Model, node: Node) -> bool:
+    """Whether `node` is drawn as a row in its consumers."""
     return not node.inputs and any(value and constant_of(model, value) for value in node.outputs)
 
 
@@ -126,8 +121,8 @@ def _settle(root: Group, nodes: list[Node], constants: set[Node], progress: Prog
     for group in paced(groups[::-1], progress, stride=64):
         position[group] = max(map(position.__getitem__, group.children), default=0)
     for node in paced([node for node in nodes if node in constants], progress):
-        users = [user for value in node.outputs if value for user in consumers(value)]
-        home = homes[node] = homes.get(min(users, key=position.__getitem__), root) if users else root
+        users = [user for value in node.outputs if value for user in consumers(value) if user in homes]
+        home = homes[node] = homes[min(users, key=position.__getitem__)] if users else root
         home.children.append(node)
     keys: Counter[str] = Counter()
     for group in paced(groups[::-1], progress, stride=64):

@@ -46,7 +46,7 @@ def convex_pieces(
         graph.add_edge(*edge)
     knots = nx.condensation(graph)
     position = {item: index for index, item in enumerate(owners)}
-    pieces = []
+    pieces: list[list[Item]] = []
     for knot in paced(list(nx.topological_sort(knots)), progress):
         tangled = knots.nodes[knot]["members"]
         items = sorted((item for owner in tangled for item in whole[owner]), key=position.__getitem__)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from netwright.analysis.groups.tree import Group, stem
-from netwright.graph import Node
+from netwright.graph import Graph, Node
 
 _FLAT_BOXES = 200
 """A graph with no more boxes than this is best seen whole."""
@@ -16,7 +16,10 @@ _LARGE_SHARE = 0.15
 class Hierarchy:
     """Made by `build_hierarchy`. It does not follow edits."""
 
-    def __init__(self, root: Group, homes: dict[Node, Group], modules: dict[Node, str], constants: set[Node]) -> None:
+    def __init__(
+        self, graph: Graph, root: Group, homes: dict[Node, Group], modules: dict[Node, str], constants: set[Node]
+    ) -> None:
+        self.graph = graph
         self.root = root
         self._homes = homes
         self._modules = modules

@@ -81,7 +81,7 @@ class Likeness:
             trait = node and trait_of(self._model, node)
             if node is None or trait is None:
                 tensor = constant_of(self._model, value)
-                fixed[value] = tensor and self._tensor(tensor, literal=node is not None)
+                fixed[value] = self._tensor(tensor, literal=node is not None) if tensor else None
             elif trait is Trait.READS_SHAPE:
                 fixed[value] = self._operator(node)
             elif value not in fixed:

@@ -40,12 +40,12 @@ def _runs(
     """Connected loose nodes that have equally many modules before them, so that no path leaves a run and comes back."""
     feeders = box_sources(boxes, sources, progress)
     stage: dict[Box, int] = {}
-    joined = UnionFind()
+    joined: UnionFind[Box] = UnionFind()
     for box in paced(boxes, progress):
         stage[box] = max((stage[other] for other in feeders[box]), default=0) + (box not in loose)
         if box in loose:
             joined.union(box, *(other for other in feeders[box] if other in loose and stage[other] == stage[box]))
-    runs: dict[Node, list[Node]] = {}
+    runs: dict[Box, list[Node]] = {}
     for box in boxes:
         if isinstance(box, Node) and box in loose:
             runs.setdefault(joined[box], []).append(box)

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from netwright.graph import Node
+from netwright.analysis.groups.namespaces import namespace_reader
+from netwright.graph import Model, Node
 from netwright.layout.pacing import paced
 from netwright.progress import Progress, portion
 
 _DEEPEST = 24
-_SAMPLES = 32
 _ADDED_WORD = re.compile(r"_[A-Za-z]+")
 _LATER_CALL = re.compile(r"(.+)_(\d{1,6})")
 
@@ -38,21 +38,19 @@ class Scope:
         return next(mine for mine, theirs in reversed(list(zip(self.path, other.path, strict=False))) if mine is theirs)
 
 
-def read_scopes(sources: Mapping[Node, list[Node]], root: Scope, progress: Progress) -> dict[Node, Scope]:
+def read_scopes(model: Model, sources: Mapping[Node, list[Node]], root: Scope, progress: Progress) -> dict[Node, Scope]:
     """The scope of each node of `sources`, which has producers first. One that names none joins what it serves."""
     nodes = list(sources)
-    # Metadata is slow to decode, and an exporter that writes it does so on nearly every node.
-    has_namespaces = any(map(_namespace, nodes[:: len(nodes) // _SAMPLES + 1]))
-    by_namespace: dict[str, Scope | None] = {}
+    read_namespace = namespace_reader(model, nodes)
+    by_namespace: dict[str, Scope] = {}
     by_name: dict[str, Scope] = {}
     scopes: dict[Node, Scope] = {}
-    for node in paced(nodes, progress, 0, 0.8, stride=64 if has_namespaces else 1024):
-        if has_namespaces and (namespace := _namespace(node)):
+    for node in paced(nodes, progress, 0, 0.8, stride=64 if read_namespace else 1024):
+        if read_namespace and (namespace := read_namespace(node)):
             if namespace not in by_namespace:
                 by_namespace[namespace] = _scope_of_namespace(namespace, root)
-            if scope := by_namespace[namespace]:
-                scopes[node] = scope
-                continue
+            scopes[node] = by_namespace[namespace]
+            continue
         prefix, slash, _ = _scoped_name(node).rpartition("/")
         if slash:
             scope = by_name.get(prefix)
@@ -71,14 +69,7 @@ def read_scopes(sources: Mapping[Node, list[Node]], root: Scope, progress: Progr
     return scopes
 
 
-def _namespace(node: Node) -> str:
-    """The modules in PyTorch's `model: Llama/model.norm: RMSNorm/mul: aten.mul`, without the operator."""
-    return next((text.rpartition("/")[0] for key, text in node.notes.metadata if key == "namespace"), "")
-
-
-def _scope_of_namespace(namespace: str, root: Scope) -> Scope | None:
-    if namespace.startswith("_empty_nn_module_stack"):
-        return None
+def _scope_of_namespace(namespace: str, root: Scope) -> Scope:
     scope, outer = root, ""
     for part in namespace.split("/"):
         name, _, kind = part.partition(": ")

@@ -47,11 +47,15 @@ class Group:
 
     def nodes(self) -> Iterator[Node]:
         """The nodes at any depth."""
-        for child in self.children:
-            if isinstance(child, Group):
-                yield from child.nodes()
-            else:
+        pending = [iter(self.children)]
+        while pending:
+            for child in pending[-1]:
+                if isinstance(child, Group):
+                    pending.append(iter(child.children))
+                    break
                 yield child
+            else:
+                pending.pop()
 
     def __repr__(self) -> str:
         return f"<Group {self.title!r}, {self.node_count} nodes>"

@@ -5,6 +5,6 @@ No weights are read. docs/finding.md says what counts.
 
 from netwright.analysis.summary.costs import Cost, GroupCost, Summary
 from netwright.analysis.summary.counting import summarize
-from netwright.analysis.summary.dims import input_symbols
+from netwright.analysis.summary.dims import open_dims, sized_inputs
 
-__all__ = ["Cost", "GroupCost", "Summary", "input_symbols", "summarize"]
+__all__ = ["Cost", "GroupCost", "Summary", "open_dims", "sized_inputs", "summarize"]

@@ -31,6 +31,7 @@ class Cost(NamedTuple):
 
 class GroupCost(NamedTuple):
     group: Group
+    """A module of one node, such as `lm_head`, has a group here if it has weights, though not in the hierarchy."""
     cost: Cost
     """A weight that several groups use is in the cost of each."""
     children: list[GroupCost]

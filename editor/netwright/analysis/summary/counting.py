@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from types import MappingProxyType
 
-from netwright.analysis.groups import Group, build_hierarchy
+from netwright.analysis.groups import Group, Hierarchy, build_hierarchy
 from netwright.analysis.summary.costs import Cost, GroupCost, Summary
 from netwright.analysis.summary.dims import evaluate, input_symbols
 from netwright.analysis.topology import values_read
@@ -29,9 +29,9 @@ def summarize(
 ) -> Summary:
     """MACs come from the inferred `types`, with each symbolic dimension of the inputs at its size in `dims`, or 1."""
     hierarchy = build_hierarchy(model, model.graph, portion(progress, 0, 0.5))
-    symbols = {name: dims.get(name, 1) for name in input_symbols(model)}
+    symbols = {**dict.fromkeys(input_symbols(model), 1), **dims}
     accountant = _Accountant(model, types, symbols, lambda _: progress(0.5))
-    main, groups = accountant.group(hierarchy.root)
+    main, groups = accountant.group(hierarchy, hierarchy.root)
     operators: Counter[str] = Counter()
     for graph in model.graphs():
         operators.update(node.op_type for node in graph.nodes)
@@ -76,14 +76,23 @@ class _Accountant:
         self._progress = progress
         self._graphs: dict[Graph, _Tally] = {}
 
-    def group(self, group: Group) -> tuple[_Tally, list[GroupCost]]:
+    def group(self, hierarchy: Hierarchy, group: Group) -> tuple[_Tally, list[GroupCost]]:
         self._progress(0)
-        tally = self._nodes([child for child in group.children if isinstance(child, Node)])
-        children = []
-        for child in group.subgroups():
-            inner, grandchildren = self.group(child)
-            children.append(GroupCost(child, inner.cost(), grandchildren))
-            tally.add(inner)
+        tally = _Tally()
+        loose, children = [], []
+        for child in paced(group.children, self._progress):
+            if isinstance(child, Group):
+                inner, grandchildren = self.group(hierarchy, child)
+                children.append(GroupCost(child, inner.cost(), grandchildren))
+                tally.add(inner)
+            elif label := hierarchy.module_of(child):
+                inner = self._nodes([child])
+                if (cost := inner.cost()).parameters:
+                    children.append(GroupCost(Group(label, "", f"{group.key}/{label}", [child]), cost, []))
+                tally.add(inner)
+            else:
+                loose.append(child)
+        tally.add(self._nodes(loose))
         return tally, children
 
     def graph(self, graph: Graph) -> _Tally:
@@ -104,7 +113,7 @@ class _Accountant:
             work = work_of(self._model, node, self._sizes)
             if work is None and (function := self._model.function_of(node)):
                 body = self.graph(function)
-                tally.add(_Tally(0, body.macs, body.weights, body.uncounted))
+                tally.add(_Tally(0, body.macs, body.weights, {node} if body.uncounted else set()))
                 continue
             if work is None or work.macs is None:
                 tally.uncounted.add(node)
@@ -146,4 +155,4 @@ def _measure(tensor: Tensor) -> tuple[int, int]:
         size = tensor.nbytes
     except DataError:  # of an unknown type, in a file that is gone
         size = 0
-    return 0 if tensor.dtype in _NOT_LEARNT else max(tensor.size, 0), max(size, 0)
+    return 0 if tensor.dtype in _NOT_LEARNT or not tensor.shape else max(tensor.size, 0), max(size, 0)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
-from netwright.graph import Model, TensorType
+from netwright.graph import Dim, Model, Shape, TensorType, Value
 
 _FORMULA = re.compile(r"(?!.*\b\d+[^\W\d])[\w\s()+\-*/%,]{1,400}")
 """Python's parser warns about some other texts, such as `1if`."""
@@ -30,10 +30,44 @@ _OPERATIONS: dict[type | str, Callable[..., Any]] = {
 
 def input_symbols(model: Model) -> list[str]:
     """The names of the symbolic dimensions of the model's inputs, without those that are formulas of others."""
-    shapes = [value.type.shape or () for value in model.graph.inputs if isinstance(value.type, TensorType)]
-    names = dict.fromkeys(dim for shape in shapes for dim in shape if isinstance(dim, str))
+    dims = (dim for shape in _input_shapes(model).values() for dim in shape)
+    names = dict.fromkeys(dim for dim in dims if isinstance(dim, str) and not _is_unnamed(dim))
     plain = dict.fromkeys(filter(str.isidentifier, names), 1)
     return [name for name in names if name in plain or name.isdigit() or evaluate(name, plain) is None]
+
+
+def open_dims(model: Model) -> list[str]:
+    """The `input_symbols`, and then the inputs' dimensions that have neither size nor name, as `pixels[0]`."""
+    unnamed = [
+        f"{value.name}[{axis}]"
+        for value, shape in _input_shapes(model).items()
+        for axis, dim in enumerate(shape)
+        if _is_unnamed(dim)
+    ]
+    return input_symbols(model) + unnamed
+
+
+def sized_inputs(model: Model, dims: Mapping[str, int]) -> dict[Value, Shape]:
+    """The shapes of the inputs when each of the `open_dims` has its size in `dims`."""
+
+    def size(value: Value, axis: int, dim: Dim) -> Dim:
+        if _is_unnamed(dim):
+            return dims[f"{value.name}[{axis}]"]
+        return dims.get(dim, evaluate(dim, dims)) if isinstance(dim, str) else dim
+
+    return {
+        value: tuple(size(value, axis, dim) for axis, dim in enumerate(shape))
+        for value, shape in _input_shapes(model).items()
+    }
+
+
+def _input_shapes(model: Model) -> dict[Value, Shape]:
+    types = {value: value.type for value in model.graph.inputs}
+    return {value: found.shape for value, found in types.items() if isinstance(found, TensorType) and found.shape}
+
+
+def _is_unnamed(dim: Dim) -> bool:
+    return dim < 0 if isinstance(dim, int) else dim in (None, "", "?")
 
 
 def evaluate(formula: str, symbols: Mapping[str, int]) -> int | None:

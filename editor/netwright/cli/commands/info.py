@@ -3,14 +3,17 @@
 import argparse
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from netwright import Document, codecs
-from netwright.analysis.summary import GroupCost, Summary, input_symbols, summarize
+from netwright.analysis.shapes import infer_types
+from netwright.analysis.summary import GroupCost, Summary, open_dims, sized_inputs, summarize
 from netwright.api import collector_paused
 from netwright.cli import FINE
 from netwright.cli.terminal import open_model, progress_bar
+from netwright.edits.primitives import SetType
 from netwright.errors import Error
 from netwright.graph import Graph, Model, TensorType, Type, Value
 from netwright.text import abbreviated, byte_size, printable, quoted, shorten
@@ -27,14 +30,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=N",
-        help="count multiply-accumulates with this size for a symbolic dimension (default: 1)",
+        help="the size, for counting MACs, of a symbolic dimension or of an unnamed INPUT[AXIS] (default: 1)",
     )
 
 
 def run(arguments: argparse.Namespace) -> int:
     document = open_model(arguments.model)
     dims = _dims(document.model, arguments.dim)
-    types, notes = _infer(document.model)
+    types, notes = _infer(document, dims)
     with progress_bar("Counting") as progress, collector_paused():
         summary = summarize(document.model, types, progress, dims)
     notes += summary.caveats()
@@ -46,19 +49,32 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _dims(model: Model, settings: list[str]) -> dict[str, int]:
-    dims = {}
+    dims = dict.fromkeys(open_dims(model), 1)
     for setting in settings:
         name, _, size = setting.rpartition("=")
         if not name or not size.isdecimal() or len(size) > 18:
             raise Error(f"--dim takes NAME=N with a whole number, not {quoted(setting)}.")
-        if name not in input_symbols(model):
-            raise Error(f"No input has a dimension named {quoted(name)}.")
+        if name not in dims:
+            raise Error(
+                f"{quoted(name)} is not among the open dimensions of the inputs: {', '.join(dims) or 'there are none'}."
+            )
         dims[name] = int(size)
     return dims
 
 
-def _infer(model: Model) -> tuple[dict[Value, Type], list[str]]:
-    return {}, []
+def _infer(document: Document, dims: dict[str, int]) -> tuple[dict[Value, Type], list[str]]:
+    """The types when the inputs have these sizes, which tells more than symbols do; or a note that says why not."""
+    with document.history.transaction() as step:
+        for value, shape in sized_inputs(document.model, dims).items():
+            if isinstance(value.type, TensorType):
+                step.do(SetType(value, value.declared_type, replace(value.type, shape=shape)))
+    try:
+        with progress_bar("Inferring shapes") as progress:
+            return infer_types(document.model, progress), []
+    except Error as error:
+        return {}, [f"Shapes could not be inferred. {error}"]
+    finally:
+        document.history.go_to(0)
 
 
 def _fed(graph: Graph) -> list[Value]:
@@ -130,11 +146,12 @@ def _as_text(document: Document, summary: Summary, notes: list[str]) -> Iterator
 
 
 def _largest(summary: Summary) -> set[str]:
-    """The keys of the groups with the most nodes. One block stands for all of a fold."""
+    """The keys of the groups with the most nodes or weights. One block stands for all of a fold."""
     entries = list(summary.groups)
     for entry in entries:
         entries += entry.children[: 1 if entry.group.repeat > 1 else None]
-    entries.sort(key=lambda entry: -entry.group.node_count)
+    nodes, size = summary.total.nodes, summary.total.bytes or 1
+    entries.sort(key=lambda entry: -max(entry.cost.nodes / nodes, entry.cost.bytes / size))
     return {entry.group.key for entry in entries[:_MOST_GROUPS]}
 
 

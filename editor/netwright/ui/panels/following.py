@@ -1,0 +1,94 @@
+"""The base of panels that keep up with a document, but only while they can be seen."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from netwright.errors import Error
+from netwright.graph import Type, Value
+from netwright.progress import Progress
+from netwright.ui.tasks import Task, run_task
+
+if TYPE_CHECKING:
+    from netwright.api import Document
+
+_SETTLING = 100  # ms; the canvas repaints first after an edit, and a burst of edits costs one refresh
+
+
+class FollowingPanel(QWidget):
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._document: Document | None = None
+        self._types: Mapping[Value, Type] = {}
+        self._stale = True
+        self._task: Task | None = None
+        self._subscription = subscription = ExitStack()
+        self.destroyed.connect(lambda: subscription.close())
+        self._timer = QTimer(self, singleShot=True, interval=_SETTLING)
+        self._timer.timeout.connect(self._catch_up)
+
+    @property
+    def busy(self) -> bool:
+        """Whether what is shown is about to change."""
+        return self._timer.isActive() or (self._task is not None and self._task.running)
+
+    def show_document(self, document: Document | None) -> None:
+        """Follow `document` and its edits. The inferred types of the one before are dropped."""
+        if document is self._document:
+            return
+        self._subscription.close()
+        self._document, self._types = document, {}
+        if document:
+            document.history.subscribe(self._edited)
+            self._subscription.callback(document.history.unsubscribe, self._edited)
+        self._clear()
+        self._outdate()
+        self._catch_up()
+
+    def set_inferred_types(self, types: Mapping[Value, Type]) -> None:
+        self._types = types
+        self._outdate()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._catch_up()
+
+    def _clear(self) -> None:
+        """Let go of everything from the document that was shown."""
+        raise NotImplementedError
+
+    def _refresh(self) -> None:
+        """Show the document as it is now."""
+        raise NotImplementedError
+
+    def _edited(self, primitives: Sequence[object]) -> None:
+        self._outdate()
+
+    def _outdate(self) -> None:
+        self._abandon()
+        self._stale = True
+        if self.isVisible():
+            self._timer.start()
+
+    def _catch_up(self) -> None:
+        self._timer.stop()
+        if self._stale and self.isVisible():
+            self._stale = False
+            self._refresh()
+
+    def _start(
+        self, work: Callable[[Progress], Any], on_done: Callable[[Any], None], on_error: Callable[[Error], None]
+    ) -> None:
+        """Run `work` in place of any before it. An edit abandons it."""
+        self._abandon()
+        self._task = run_task(self, work, on_done, on_error)
+
+    def _abandon(self) -> None:
+        if self._task:
+            self._task.abandon()
+            self._task = None
