@@ -79,6 +79,7 @@ RUNNABLE = [
     ("Resize", "nearest_mode", (13,), SCALES, {}),
     ("Resize", "coordinate_transformation_mode", (11, 13, 19), SCALES | {"r": np.float32([0] * 4 + [1] * 4)}, {}),
     ("GridSample", "mode", (16, 20), {"g": np.zeros((1, 1, 1, 2), np.float32)}, {}),
+    ("ScatterElements", "reduction", (16, 18), {"i": np.zeros(IMAGE.shape, np.int64), "u": IMAGE}, {}),
     ("DepthToSpace", "mode", (13,), {}, {"blocksize": 2}),
     ("MaxPool", "auto_pad", (12,), {}, {"kernel_shape": [1, 1]}),
 ]

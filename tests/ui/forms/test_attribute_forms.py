@@ -96,6 +96,7 @@ def test_suggested_choices_let_another_be_typed(bench):
     bench.pick("activation", "Other…")
     bench.type("activation", "Clip")
     assert saved(bench, "activation") == b"Clip"
+    assert "This is not one of the known choices." in bench.texts("muted")
 
 
 def test_a_wrong_value_is_refused_beside_the_field_until_escape(bench):

@@ -140,7 +140,7 @@ def test_a_weight_shows_its_data_or_why_it_cannot(bench, tmp_path):
     first = numpy_helper.to_array(weighty().graph.initializer[0])[0, 0]
     document = netwright.open(save_external(weighty(), tmp_path / "m.onnx"))
     bench.inspect(document, document.value("w"))
-    assert {"4×2048", "8,192 elements, 32.8 kB", "weights.bin"} <= set(bench.texts())
+    assert {"4×2048", "8,192", "32.8 kB", "weights.bin"} <= set(bench.texts())
     assert any(text.startswith(f"[{first!s}, ") for text in bench.texts())
     (tmp_path / "weights.bin").unlink()
     for element in (document.value("c"), document.node("constant")):

@@ -112,7 +112,9 @@ class AttributeRow(QWidget):
     def _place(self, editor: Editor) -> None:
         self._grid.removeWidget(self._label)
         self._grid.removeWidget(self._unset)
-        beside = not editor.wide and self.fontMetrics().horizontalAdvance(self._label.text()) <= LABEL_WIDTH
+        choices = self.binding.spec.choices.values() if self.binding.spec.role is Role.PLAIN else ()
+        widest = max(map(self.fontMetrics().horizontalAdvance, (self._label.text(), *choices)))
+        beside = not editor.wide and widest <= LABEL_WIDTH
         self._grid.addWidget(self._label, 0, 0, 1, 1 if beside else 2)
         self._grid.addWidget(editor, *((0, 1, 1, 1) if beside else (1, 0, 1, 3 if editor.wide else 2)))
         self._grid.addWidget(self._unset, 0 if beside or editor.wide else 1, 2, Qt.AlignmentFlag.AlignVCenter)
@@ -139,6 +141,13 @@ class AttributeRow(QWidget):
             self._message.display(text)
 
     def _doubt(self) -> str:
+        """A word about a value that is allowed, but is probably a slip."""
+        spec, value = self.binding.spec, self.binding.value
+        if spec.choices and not spec.kind.is_list and value not in (None, spec.default, *spec.choices, *spec.tolerated):
+            return "This is not one of the known choices."
+        return self._doubt_axes()
+
+    def _doubt_axes(self) -> str:
         """An axis beyond the input's rank is not refused, since the rank may be stale or about to be edited."""
         binding = self.binding
         first = binding.node.inputs[0] if binding.node.inputs else None

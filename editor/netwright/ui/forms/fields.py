@@ -10,6 +10,8 @@ from netwright.errors import Error
 from netwright.ui.forms.boxes import draw_chevron
 from netwright.ui.forms.labels import set_style
 
+_DRAFT_EVENTS = {QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress, QEvent.Type.FocusOut}
+
 
 def is_undo_key(event: QEvent) -> bool:
     """Whether `event` is a key for undo or for redo, which Qt's text fields keep to themselves."""
@@ -75,29 +77,24 @@ class Draft(QObject):
         self.display(self._shown)  # by now the document's own spelling of the value
         return True
 
-    def _claims(self, event: QEvent) -> bool:
-        """Whether `event` is Escape with typing to drop, which no shortcut of the window may take."""
-        return isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape and self.pending
-
-    def settle_shortcut(self, event: QEvent) -> bool:
-        """Decide who gets a key: with nothing typed, undo and redo are the window's. False leaves it to Qt."""
-        event.setAccepted(self._claims(event))
-        return event.isAccepted() or (is_undo_key(event) and not self.pending)
-
-    def handle_key(self, event: QKeyEvent) -> bool:
-        """Enter commits and Escape reverts. False for any other key."""
-        shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not shifted:
+    def handle(self, event: QEvent) -> bool:
+        """Take one of the `_DRAFT_EVENTS` before the field does. True keeps it from the field."""
+        if isinstance(event, QFocusEvent) and event.reason() != Qt.FocusReason.PopupFocusReason:  # not its own menu
             self.commit()
-        elif self._claims(event):
-            self.revert()
-        else:
+        if not isinstance(event, QKeyEvent):
             return False
-        return True
-
-    def leave(self, event: QFocusEvent) -> None:
-        if event.reason() != Qt.FocusReason.PopupFocusReason:  # its own menu, opened in order to paste
+        escapes = event.key() == Qt.Key.Key_Escape and self.pending
+        if event.type() == QEvent.Type.ShortcutOverride:
+            # With typing, Escape is the field's. Without, undo and redo are the window's.
+            event.setAccepted(escapes)
+            return escapes or (is_undo_key(event) and not self.pending)
+        shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        enters = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not shifted
+        if enters:
             self.commit()
+        elif escapes:
+            self.revert()
+        return enters or escapes
 
     def _judge(self, refusal: str) -> None:
         if refusal != self.refusal:
@@ -121,16 +118,7 @@ class LineField(QLineEdit):
         self.setCursorPosition(position)
 
     def event(self, event: QEvent) -> bool:
-        settled = event.type() == QEvent.Type.ShortcutOverride and self.draft.settle_shortcut(event)
-        return settled or super().event(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not self.draft.handle_key(event):
-            super().keyPressEvent(event)
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
-        self.draft.leave(event)
+        return (event.type() in _DRAFT_EVENTS and self.draft.handle(event)) or super().event(event)
 
 
 class AreaField(QPlainTextEdit):
@@ -152,17 +140,7 @@ class AreaField(QPlainTextEdit):
         self.verticalScrollBar().setValue(scrolled)
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and self.draft.settle_shortcut(event):
-            return True
-        return super().event(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not self.draft.handle_key(event):
-            super().keyPressEvent(event)
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
-        self.draft.leave(event)
+        return (event.type() in _DRAFT_EVENTS and self.draft.handle(event)) or super().event(event)
 
 
 class Picker(QComboBox):

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from netwright import ops
 from netwright.errors import DataError
 from netwright.graph import Node, Tensor, Value, format_shape
-from netwright.text import byte_size, counted
+from netwright.text import byte_size
 from netwright.ui.forms.boxes import show_if
 from netwright.ui.forms.context import Context
 from netwright.ui.forms.entries import Entry
@@ -17,7 +17,7 @@ from netwright.ui.forms.notes import NotesView
 from netwright.ui.forms.page import Facts, Page, Section
 from netwright.ui.forms.previews import first_values
 
-_FIRST_VALUES = 24
+_FIRST_VALUES = 16
 _MOST_FORMAL_NAMES = 4
 
 
@@ -43,7 +43,7 @@ class ValuePage(Page):
         inner = value.graph is not self.context.model.graph
         self._facts.display(
             {
-                "Type": one_line(str(tensor.type) if tensor and not value.type else self.context.type_text(value)),
+                "Type": "" if tensor and value.type in (None, tensor.type) else one_line(self.context.type_text(value)),
                 "Graph": one_line(value.graph.name) if inner else "",
                 "Used by": "nothing" if not value.uses and value not in value.graph.outputs else "",
             }
@@ -92,14 +92,15 @@ class _DataSection(Section):
     def display(self, tensor: Tensor | None) -> None:
         if tensor and tensor is not self._tensor:
             try:
-                size, values, role = f", {byte_size(tensor.nbytes)}", first_values(tensor, _FIRST_VALUES), ""
+                size, values, role = byte_size(tensor.nbytes), first_values(tensor, _FIRST_VALUES), ""
             except DataError as error:
                 size, values, role = "", str(error), "error"
             self._facts.display(
                 {
                     "Element type": one_line(tensor.dtype),
                     "Shape": one_line(format_shape(tensor.shape)),
-                    "Size": counted(tensor.size, "element") + size,
+                    "Elements": f"{tensor.size:,}",
+                    "Size": size,
                     "Data file": one_line(tensor.location),
                 }
             )

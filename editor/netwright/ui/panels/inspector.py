@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 # Lists and passages are text on the page, and a picker looks like the fields around it.
 _STYLE = """
 EntryView, Prose { background: transparent; border: none; padding: 0; }
-Picker { background: palette(base); border: 1px solid palette(mid); border-radius: 4px; padding: 4px 0 4px 6px; }
+Picker { background: palette(base); border: 1px solid palette(mid); border-radius: 4px; padding: 3px 0 3px 6px; }
 Picker:focus { border-color: palette(highlight); }
 Picker::drop-down { border: none; width: 20px; }
 """
