@@ -1,0 +1,34 @@
+"""The question before a change to a constant that several nodes use."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from netwright.errors import CancelledError
+from netwright.graph import Node, Value
+from netwright.text import counted, quoted
+
+
+def ask_which_uses(parent: QWidget, value: Value, user: Node | None) -> Node | None:
+    """The `only_for` of an edit to `value`, which was reached through `user`: None stands for all uses.
+
+    Asks only if `user` shares the value with another node or a graph's outputs. Raises `CancelledError` on Cancel.
+    """
+    if user is None or user not in value.uses:
+        return None
+    others = len(set(value.uses)) - 1
+    if not others and value not in value.graph.outputs:
+        return None
+    sharers = counted(others, "other node") if others else "the graph’s outputs"
+    box = QMessageBox(QMessageBox.Icon.Question, "Shared constant", "", QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(f"{quoted(user.name or user.op_type)} shares {quoted(value.name)} with {sharers}.")
+    box.setInformativeText("Change it for all of them, or give this node a copy of its own?")
+    everywhere = box.addButton("&All uses", QMessageBox.ButtonRole.AcceptRole)
+    here = box.addButton("&This use only", QMessageBox.ButtonRole.AcceptRole)
+    box.setDefaultButton(here)
+    box.exec()
+    answer = box.clickedButton()
+    box.deleteLater()
+    if answer not in (everywhere, here):
+        raise CancelledError("Cancelled.")
+    return user if answer is here else None
