@@ -1,5 +1,6 @@
 """Shapes and problems of ONNX models."""
 
 from netwright.analysis.onnx.examination import infer
+from netwright.analysis.onnx.structure import format_problems
 
-__all__ = ["infer"]
+__all__ = ["format_problems", "infer"]

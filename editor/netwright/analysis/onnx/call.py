@@ -1,15 +1,46 @@
 """One operator applied to what is known of its inputs."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from onnx import AttributeProto, NodeProto, TensorProto, defs, helper, numpy_helper
+from onnx import (
+    AttributeProto,
+    GraphProto,
+    NodeProto,
+    TensorProto,
+    TypeProto,
+    ValueInfoProto,
+    defs,
+    helper,
+    numpy_helper,
+)
 
-from netwright.analysis.onnx.facts import dtype_of, is_typed, shape_of
-from netwright.analysis.onnx.snapshot import Fact, Imports, Operation
+from netwright.analysis.onnx.facts import Fact, dtype_of, shape_of
+from netwright.analysis.onnx.snapshot import Imports, Operation
+from netwright.analysis.shapes.types import is_typed
+from netwright.codecs.onnx.types import encode_type
 from netwright.graph import Array, Shape
 from netwright.ops.onnx import domains
+
+
+class Conflict(NamedTuple):
+    """Why a node cannot run. It concerns the whole model if the node is `OMITTED`."""
+
+    node: int
+    message: str
+    certain: bool = True
+    """False if the model may run all the same."""
+
+
+class Outcome(NamedTuple):
+    outputs: tuple[Fact, ...]
+    conflict: str = ""
+    """Why the operator cannot take its inputs."""
+    tolerated: bool = False
+    """Whether only the standard objects, and onnxruntime does not."""
+    alternatives: tuple[tuple[Fact, ...], ...] = ()
+    """Each run has one of these outputs, which say more than `outputs` can."""
 
 
 class UnknownError(Exception):
@@ -67,6 +98,16 @@ class Call:
             output=[f"o{index}" if wanted else "" for index, wanted in enumerate(self.outputs)],
             attribute=self.attributes.values(),
         )
+
+    def graph(self) -> GraphProto:
+        """A graph of this node alone."""
+        node, constants = self.node(), self.constants()
+        inputs = [ValueInfoProto(name=name, type=type) for name, type in self.types().items() if name not in constants]
+        outputs = [ValueInfoProto(name=name) for name in node.output if name]
+        return GraphProto(name="g", node=[node], input=inputs, output=outputs, initializer=constants.values())
+
+    def types(self) -> dict[str, TypeProto]:
+        return {name: TypeProto.FromString(encode_type(fact.type)) for name, fact in self.given().items()}
 
     def given(self) -> dict[str, Fact]:
         return {f"i{index}": fact for index, fact in enumerate(self.inputs) if fact is not None}

@@ -10,10 +10,9 @@ import numpy as np
 from onnx import numpy_helper
 
 from netwright.analysis.onnx.call import Call, UnknownError, fixed_shape, is_concrete
-from netwright.analysis.onnx.facts import dtype_of
+from netwright.analysis.onnx.facts import Fact, dtype_of, is_followed
 from netwright.analysis.onnx.rules import slices
 from netwright.analysis.onnx.sizes import Sizes
-from netwright.analysis.onnx.snapshot import Fact, is_followed
 
 _ON_NUMBERS: dict[str, Callable[..., Any]] = {
     "Add": operator.add,

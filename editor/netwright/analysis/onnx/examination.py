@@ -13,7 +13,7 @@ from netwright.progress import Progress, portion
 from netwright.text import counted, printable, quoted
 
 if TYPE_CHECKING:
-    from netwright.analysis.onnx.inference import Conflict
+    from netwright.analysis.onnx.call import Conflict
     from netwright.analysis.onnx.job import Report
     from netwright.analysis.onnx.stale import Stale
 
@@ -49,11 +49,9 @@ def infer(
 def _conflicts(model: Model, snapshot: Snapshot, conflicts: list[Conflict]) -> Iterator[Problem]:
     for number, message, certain in conflicts:
         node = None if number == OMITTED else snapshot.nodes[number]
-        graph = node.graph if node else model.graph
-        if certain:
-            yield Problem(Severity.ERROR, message, graph, node)
-        else:
-            yield Problem(Severity.WARNING, f"{message} A run fails if it gets here.", graph, node)
+        yield Problem(
+            Severity.ERROR if certain else Severity.WARNING, message, node.graph if node else model.graph, node
+        )
 
 
 def _stale(snapshot: Snapshot, stale: Stale) -> Problem:

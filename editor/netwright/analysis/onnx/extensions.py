@@ -8,7 +8,8 @@ from onnx import TypeProto
 from onnx_shape_inference import ShapeInferenceContext, registry
 
 from netwright.analysis.onnx.call import Call
-from netwright.analysis.onnx.facts import resized, shape_of
+from netwright.analysis.onnx.facts import shape_of
+from netwright.analysis.shapes.types import resized
 from netwright.codecs.onnx.types import encode_type, type_of
 from netwright.graph import Type
 

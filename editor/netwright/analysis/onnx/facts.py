@@ -1,16 +1,22 @@
-"""Small operations on types and facts."""
+"""What is known of a value."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from typing import Any, NamedTuple
 
-from netwright.analysis.onnx.snapshot import Fact
-from netwright.graph import Dim, MapType, OptionalType, SequenceType, Shape, TensorType, Type
+from netwright.analysis.shapes.types import UNDEFINED, common_type
+from netwright.graph import Shape, TensorType, Type
+
+_MAX_ITEMS = 256
+
+
+class Fact(NamedTuple):
+    """What holds of a value on every run."""
+
+    type: Type | None = None
+    items: tuple[Any, ...] | None = None
+    """The content of a small tensor of fixed shape, flat: numbers, symbolic sizes, and None where unknown."""
+
 
 UNKNOWN = Fact()
-UNDEFINED = "undefined"
-"""The dtype of a tensor of which only the shape is known."""
-
-_HOLDERS = (SequenceType, OptionalType, MapType)
 
 
 def shape_of(fact: Fact | None) -> Shape | None:
@@ -21,43 +27,12 @@ def dtype_of(fact: Fact | None) -> str:
     return fact.type.dtype if fact and isinstance(fact.type, TensorType) else UNDEFINED
 
 
-def reshaped(type: Type | None, change: Callable[[Shape], Shape | None]) -> Type | None:
-    """`type` with the shape of its tensors changed, where they have one."""
-    if isinstance(type, _HOLDERS):
-        return replace(type, element=reshaped(type.element, change))
-    if isinstance(type, TensorType) and type.shape is not None:
-        return TensorType(type.dtype, change(type.shape), type.sparse)
-    return type
-
-
-def resized(type: Type | None, change: Callable[[Dim], Dim]) -> Type | None:
-    return reshaped(type, lambda shape: tuple(map(change, shape)))
-
-
-def shapeless(type: Type | None) -> Type | None:
-    return reshaped(type, lambda shape: None)
-
-
-def is_typed(type: Type | None) -> bool:
-    """Whether all but the shape is known."""
-    if isinstance(type, _HOLDERS):
-        return is_typed(type.element)
-    return type is not None and not (isinstance(type, TensorType) and type.dtype == UNDEFINED)
-
-
-def common_type(a: Type | None, b: Type | None) -> Type | None:
-    """What is true of a value that has either type."""
-    if a == b:
-        return a
-    if isinstance(a, TensorType) and isinstance(b, TensorType):
-        shape = None
-        if a.shape is not None and b.shape is not None and len(a.shape) == len(b.shape):
-            shape = tuple(m if m == n else None for m, n in zip(a.shape, b.shape, strict=True))
-        return TensorType(a.dtype if a.dtype == b.dtype else UNDEFINED, shape)
-    if isinstance(a, _HOLDERS) and isinstance(b, _HOLDERS) and type(a) is type(b):
-        return replace(a, element=common_type(a.element, b.element))
-    return None
-
-
 def common(a: Fact, b: Fact) -> Fact:
     return a if a == b else Fact(common_type(a.type, b.type))
+
+
+def is_followed(dtype: str, size: int) -> bool:
+    """Whether the content of such a tensor can bear on a shape: as sizes, axes, conditions or scales."""
+    if dtype in ("float32", "float64"):
+        return 0 <= size <= 16
+    return dtype in ("int64", "int32", "bool") and 0 <= size <= _MAX_ITEMS

@@ -3,28 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from netwright.analysis.onnx import operators
-from netwright.analysis.onnx.call import Call, ConflictError
+from netwright.analysis.onnx.call import Call, Conflict, ConflictError, Outcome
 from netwright.analysis.onnx.control import control_rule
-from netwright.analysis.onnx.facts import UNKNOWN, common_type, dtype_of, is_typed, resized, shape_of, shapeless
+from netwright.analysis.onnx.facts import UNKNOWN, Fact, dtype_of, shape_of
 from netwright.analysis.onnx.sizes import Sizes
-from netwright.analysis.onnx.snapshot import OMITTED, Body, Definition, Fact, Imports, Setting, Skeleton, Step
+from netwright.analysis.onnx.snapshot import OMITTED, Body, Definition, Imports, Setting, Skeleton, Step
 from netwright.analysis.onnx.stale import Stale, contradiction
+from netwright.analysis.shapes.types import common_type, is_typed, resized, shapeless
 from netwright.graph import TensorType, Type
 from netwright.progress import Progress
 
+_LOOKAHEAD = 48
+_MAX_GUESSES = 3
 _MAX_CALL_DEPTH = 64
 _SPARE_VISITS = 300_000
 """Nested calls and loops multiply the work. Past this many visits more than there are values, they go unexplored."""
-
-
-class Conflict(NamedTuple):
-    node: int
-    message: str
-    certain: bool
-    """False in a subgraph that some runs may never enter."""
 
 
 class _Scope(NamedTuple):
@@ -45,12 +41,13 @@ class Inference:
         self._progress = progress
         self._scope = _Scope(skeleton.imports)
         self._facts: list[Fact | None] = [*[UNKNOWN] * len(skeleton.stored), None]  # the last is at OMITTED
-        self._outcomes: dict[object, tuple[Call, operators.Outcome]] = {}
+        self._outcomes: dict[object, tuple[Call, Outcome]] = {}
         self._seen: list[tuple[int, Type | None]] = []
         self._called: set[tuple[str, str, str]] = set()
-        self._spoiled: dict[int, Stale] = {}
+        self._spoiled: dict[int, Stale | None] = {}
         self._visits = 0
         self._failures = 0
+        self._guesses = 0
         self.sizes = Sizes()
         self.trusted = False
         """Whether any stored shape was taken on trust."""
@@ -60,10 +57,11 @@ class Inference:
         """Each visit to a node of a plain operator that shows no conflict."""
 
         for body in skeleton.graphs:
-            self.run(body, [self._stated(value) for value in body.inputs], True)
+            self.run(body, [self.stated(value) for value in body.inputs], True)
         for key, definition in skeleton.functions.items():
             if key not in self._called:
-                self._enter(definition, _Scope(definition.imports, False, {}, (key,)), self._unknown(definition.body))
+                unknown = [UNKNOWN] * len(definition.body.inputs)
+                self._enter(definition, _Scope(definition.imports, False, None, (key,)), unknown)
         self._name_outputs()
 
     def types(self) -> list[Type | None]:
@@ -77,7 +75,7 @@ class Inference:
         return [shown.get(found.get(value)) for value in range(len(self._skeleton.stored))]
 
     def checkpoint(self) -> Callable[[], None]:
-        logs: list[list] = [self._seen, self.conflicts, self.stale, self.calls]  # type: ignore[type-arg]
+        logs: list[list[Any]] = [self._seen, self.conflicts, self.stale, self.calls]
         lengths = [len(log) for log in logs]
 
         def forget() -> None:
@@ -95,8 +93,7 @@ class Inference:
                 self._seen.append((value, fact.type))
         for value, fact in body.constants:
             self._define(value, fact, None)
-        for fields in body.steps:
-            self._visit(Step(*fields))
+        self._walk(body.steps)
         self._scope = outer
         failed, self._failures = self._failures > failures, failures
         return [self._facts[value] or UNKNOWN for value in body.outputs], failed
@@ -105,29 +102,55 @@ class Inference:
     def _exhausted(self) -> bool:
         return self._visits > 3 * len(self._facts) + _SPARE_VISITS
 
-    def _visit(self, step: Step) -> None:
-        self._visits += 1
-        if not self._visits & 63:
-            self._progress(min(len(self._seen) / len(self._facts), 1))
+    def _walk(self, steps: list[tuple[Any, ...]]) -> None:
+        for position, fields in enumerate(steps):
+            self._visits += 1
+            if not self._visits & 63:
+                self._progress(min(len(self._seen) / len(self._facts), 1))
+            step = Step(*fields)
+            outcome = self._visit(step)
+            if outcome.alternatives and self._guesses < _MAX_GUESSES and not self._exhausted:
+                ahead = steps[position + 1 : position + _LOOKAHEAD]
+                viable = [each for each in outcome.alternatives if self._can_go_on(step, Outcome(each), ahead)]
+                outcome = Outcome(viable[0]) if len(viable) == 1 else outcome
+            self._settle(step, outcome)
+
+    def _can_go_on(self, step: Step, guess: Outcome, ahead: list[tuple[Any, ...]]) -> bool:
+        """PyTorch exports `squeeze` as an If whose branches differ in rank, of which what follows takes only one."""
+        forget, failures = self.checkpoint(), self._failures
+        self._guesses += 1
+        self._settle(step, guess)
+        self._walk(ahead)
+        self._guesses -= 1
+        forget()
+        failed, self._failures = self._failures > failures, failures
+        return not failed
+
+    def _visit(self, step: Step) -> Outcome:
         call, outcome = self._apply(step)
-        definition = None if call.schema else self._skeleton.functions.get(step.operation[:3])
-        if definition:
-            outcome = operators.Outcome(tuple(self._call(step, call, definition)))
-        elif step.bodies:
-            outcome = self._control(step, call)
-        elif not outcome.conflict:
+        if call.schema is None and (definition := self._skeleton.functions.get(step.operation[:3])):
+            return Outcome(tuple(self._call(step, call, definition)))
+        if step.bodies:
+            return self._control(step, call)
+        if not outcome.conflict:
             self.calls.append((step.node, call))
-        if outcome.conflict:
-            self._failures += 1
-            if self._scope.reached is not False:
-                self.conflicts.append(Conflict(step.node, outcome.conflict, bool(self._scope.reached)))
+        return outcome
+
+    def _settle(self, step: Step, outcome: Outcome) -> None:
+        failed, reached = bool(outcome.conflict) and not outcome.tolerated, self._scope.reached
+        self._failures += failed
+        if outcome.conflict and reached is not False:
+            doubt = " A run fails if it gets here." if reached is None else ""
+            doubt = " That is against the standard, but onnxruntime loads it." if outcome.tolerated else doubt
+            self.conflicts.append(Conflict(step.node, outcome.conflict + doubt, certain=not doubt))
         spoiled = next(filter(None, map(self._spoiled.get, step.inputs)), None) if self._spoiled else None
         for index, value in enumerate(step.outputs):
             if value != OMITTED:
-                fact = outcome.outputs[index] if index < len(outcome.outputs) else UNKNOWN
-                self._define(value, fact, spoiled, failed=bool(outcome.conflict))
+                self._define(
+                    value, outcome.outputs[index] if index < len(outcome.outputs) else UNKNOWN, spoiled, failed
+                )
 
-    def _apply(self, step: Step) -> tuple[Call, operators.Outcome]:
+    def _apply(self, step: Step) -> tuple[Call, Outcome]:
         """Models repeat themselves, so each distinct question is asked once."""
         operation, passed = step.operation, self._scope.settings
         if passed is not None:
@@ -140,7 +163,7 @@ class Inference:
             call = Call(*key)
             known = self._outcomes[key] = (
                 call,
-                operators.Outcome(()) if step.bodies else operators.infer(call, self.sizes),
+                Outcome(()) if step.bodies else operators.infer(call, self.sizes),
             )
         return known
 
@@ -162,27 +185,22 @@ class Inference:
         self._failures += failed
         return outputs
 
-    def _control(self, step: Step, call: Call) -> operators.Outcome:
+    def _control(self, step: Step, call: Call) -> Outcome:
         rule = None if self._exhausted else control_rule(call)
         forget, conflict = self.checkpoint(), ""
         try:
             if rule:
-                return operators.Outcome(tuple(rule(self, call, dict(step.bodies))))
+                return rule(self, call, dict(step.bodies))
         except ConflictError as error:
-            if len(self._seen) and call.operation.name == "If":
-                return operators.Outcome((), str(error))
             conflict = str(error)
         except (LookupError, TypeError, ValueError):  # a malformed node, which the check against its spec reports
             pass
         forget()
         for _, body in step.bodies:
-            self.run(body, [self._stated(value) for value in body.inputs], None)
-        return operators.Outcome((), conflict)
+            self.run(body, [self.stated(value) for value in body.inputs], None)
+        return Outcome((), conflict)
 
-    def _unknown(self, body: Body) -> list[Fact]:
-        return [UNKNOWN] * len(body.inputs)
-
-    def _stated(self, value: int) -> Fact:
+    def stated(self, value: int) -> Fact:
         return Fact(resized(self._skeleton.stored[value], self.sizes.stated))
 
     def _named(self, fact: Fact, filled: bool = False) -> Fact:
@@ -200,7 +218,7 @@ class Inference:
                 fact = self._completed(fact, value)
             elif self._scope.reached is not False:
                 spoiled = self._note_stale(value, fact, contradicts and bool(self._scope.reached), spoiled)
-        if spoiled:
+        if spoiled or value in self._spoiled:
             self._spoiled[value] = spoiled
         self._facts[value] = fact = self._named(fact)
         self._seen.append((value, fact.type))
@@ -210,7 +228,7 @@ class Inference:
         if is_typed(fact.type) and (shape_of(fact) is not None or not isinstance(fact.type, TensorType)):
             return fact
         self.trusted = True
-        stated = self._stated(value) if self._trusting else Fact(shapeless(self._skeleton.stored[value]))
+        stated = self.stated(value) if self._trusting else Fact(shapeless(self._skeleton.stored[value]))
         if not isinstance(fact.type, TensorType):
             return stated
         dtype = dtype_of(fact if is_typed(fact.type) else stated)

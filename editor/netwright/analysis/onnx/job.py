@@ -3,7 +3,8 @@
 from collections.abc import Generator
 from typing import NamedTuple
 
-from netwright.analysis.onnx.inference import Conflict, Inference
+from netwright.analysis.onnx.call import Conflict
+from netwright.analysis.onnx.inference import Inference
 from netwright.analysis.onnx.snapshot import Skeleton
 from netwright.analysis.onnx.stale import Stale
 from netwright.graph import Type

@@ -227,3 +227,14 @@ def _top_k(call: Call, sizes: Sizes) -> Sequence[Dim]:
     shape = list(call.shape(0))
     (shape[call.attribute("axis", -1)],) = call.items(1)
     return shape
+
+
+@_rule("STFT")
+def _stft(call: Call, sizes: Sizes) -> Sequence[Dim]:
+    """Exporters leave out the signal's last axis, which onnxruntime takes and ONNX does not."""
+    return call.shape(0)[0], None, None, 2
+
+
+@_rule("Imputer Scaler Normalizer MeanVarianceNormalization")
+def _same_shape(call: Call, sizes: Sizes) -> Sequence[Dim]:
+    return call.shape(0)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from onnx import AttributeProto, TensorProto, numpy_helper
 
 from netwright import ops
+from netwright.analysis.onnx.facts import Fact, is_followed
 from netwright.analysis.shapes.order import dependency_order
 from netwright.codecs.onnx import wire
 from netwright.codecs.onnx.attributes import encode_attribute
@@ -22,21 +23,11 @@ from netwright.graph import DTYPES, Attribute, Graph, Kind, Model, Node, SparseT
 from netwright.ops.onnx.domains import canonical
 from netwright.progress import Progress
 
-MAX_ITEMS = 256
-"""Larger tensors do not describe shapes, so their content is not followed."""
 _MAX_ATTRIBUTE_BYTES = 4 << 20
 OMITTED = -1
 """The number of an omitted input or output."""
 
 Imports = tuple[tuple[str, int], ...]
-
-
-class Fact(NamedTuple):
-    """What is known of a value on every run."""
-
-    type: Type | None = None
-    items: tuple[Any, ...] | None = None
-    """The content of a small tensor of fixed shape, flat: numbers, symbolic sizes, and None where unknown."""
 
 
 class Setting(NamedTuple):
@@ -166,18 +157,11 @@ class Snapshot:
 
     def _fact(self, tensor: Tensor) -> Fact:
         if tensor not in self._facts:
-            self._facts[tensor] = fact_of(tensor)
+            self._facts[tensor] = _read(tensor)
         return self._facts[tensor]
 
 
-def is_followed(dtype: str, size: int) -> bool:
-    """Whether the content of such a tensor can bear on a shape: as sizes, axes, conditions or scales."""
-    if dtype in ("float32", "float64"):
-        return 0 <= size <= 16
-    return dtype in ("int64", "int32", "bool") and 0 <= size <= MAX_ITEMS
-
-
-def fact_of(tensor: Tensor) -> Fact:
+def _read(tensor: Tensor) -> Fact:
     """Operators see a sparse tensor as a dense one."""
     items = None
     if is_followed(tensor.dtype, tensor.size):

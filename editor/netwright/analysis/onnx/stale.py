@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from netwright.analysis.onnx.facts import is_typed, shapeless
 from netwright.analysis.onnx.sizes import Sizes
+from netwright.analysis.shapes.types import is_typed, shapeless
 from netwright.graph import OptionalType, SequenceType, TensorType, Type
 
 

@@ -3,8 +3,8 @@
 import re
 
 from netwright.analysis.onnx.call import Call
-from netwright.analysis.onnx.facts import resized, shapeless
 from netwright.analysis.onnx.sizes import Sizes
+from netwright.analysis.shapes.types import resized, shapeless
 from netwright.ops import Arity
 from netwright.ops.onnx import find
 from netwright.ops.specs import parameter_at
@@ -12,9 +12,9 @@ from netwright.text import printable, quoted, shorten
 
 
 def describe_conflict(call: Call, sizes: Sizes, reason: str) -> str:
-    types = [str(resized(fact.type, sizes.shown)) for fact in call.given().values()]
+    types = [str(resized(fact.type, sizes.shown) or "?") for fact in call.given().values()]
     given = shorten(printable(listed(types)), 200) or "its attributes"
-    return type_mismatch(call) or f"{call.operation.name} cannot take {given}: {tidy(reason)}."
+    return (call.typed and type_mismatch(call)) or f"{call.operation.name} cannot take {given}: {tidy(reason)}."
 
 
 def type_mismatch(call: Call) -> str:

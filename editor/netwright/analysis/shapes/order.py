@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from netwright.analysis.topology import predecessors
 from netwright.graph import Graph, Node
 from netwright.progress import Progress
 
@@ -15,12 +16,6 @@ class Order(NamedTuple):
     """The nodes that the graph lists before one that they need."""
 
 
-def needs(node: Node) -> list[Node]:
-    """The nodes of the same graph whose outputs `node` uses, by capture too."""
-    values = (*node.inputs, *node.captures()) if node.subgraphs else node.inputs
-    return [value.producer for value in values if value and value.producer and value.graph is node.graph]
-
-
 def dependency_order(graph: Graph, progress: Progress) -> Order:
     nodes = list(graph.nodes)
     position: dict[Node, int] = {}
@@ -28,7 +23,7 @@ def dependency_order(graph: Graph, progress: Progress) -> Order:
     for index, node in enumerate(nodes):
         if not index & 511:
             progress(0)
-        if not all(each in position for each in needs(node)):
+        if not all(each in position for each in predecessors(node)):
             early.append(node)
         position[node] = index
     if not early:
@@ -40,7 +35,7 @@ def dependency_order(graph: Graph, progress: Progress) -> Order:
     for node in nodes:
         progress(0)
         needed.add_node(node)
-        needed.add_edges_from((node, each) for each in needs(node) if each in position)
+        needed.add_edges_from((node, each) for each in predecessors(node) if each in position)
     order = Order([], [], early)
     for component in nx.strongly_connected_components(needed):  # each comes after all those that it reaches
         progress(0)

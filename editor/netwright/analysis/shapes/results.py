@@ -1,10 +1,12 @@
 """What examining a model gives."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from netwright.graph import Function, Graph, Node, Type, Value
-from netwright.text import printable
+from netwright.text import counted, printable
 
 
 class Severity(StrEnum):
@@ -34,6 +36,15 @@ class Problem:
         inner = self.graph.outer is not None or isinstance(self.graph, Function)
         path = [self.graph.name or "subgraph" if inner else "", place]
         return printable(" › ".join(filter(None, path)) or "model")
+
+    def __str__(self) -> str:
+        return f"{self.severity}: {self.where}: {self.message}"
+
+
+def tally(problems: Sequence[Problem]) -> str:
+    """`2 errors, 1 warning`, `No problems`."""
+    counts = Counter(problem.severity for problem in problems)
+    return ", ".join(counted(counts[each], each) for each in Severity if counts[each]) or "No problems"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,54 @@
+"""Problems in how nodes use their operators."""
+
+from collections.abc import Iterator
+
+from netwright import ops
+from netwright.analysis.shapes.results import Problem, Severity
+from netwright.graph import Function, Graph, Model, Node
+from netwright.layout.pacing import paced
+from netwright.progress import Progress
+from netwright.text import counted, quoted
+
+
+def spec_problems(model: Model, graph: Graph, progress: Progress) -> Iterator[Problem]:
+    verdicts: dict[object, tuple[object, list[ops.Violation]]] = {}
+    for node in paced(graph.nodes, progress):
+        attributes = node.attributes  # alike ones are shared, and kept beside the verdict so that their ids stay theirs
+        slots = tuple(map(bool, node.inputs)), tuple(map(bool, node.outputs))
+        key = node.op_type, node.domain, node.overload, slots, *map(id, attributes)
+        if key not in verdicts:
+            verdicts[key] = attributes, ops.check_node(model, node)
+        for violation in verdicts[key][1]:
+            yield Problem(Severity.ERROR, violation.message, graph, node)
+
+
+def unknown_operators(model: Model, graphs: list[Graph], blamed: set[Node], progress: Progress) -> Iterator[Problem]:
+    """One warning for each, on its first node. It may well be a plugin that the user's runtime has."""
+    users: dict[object, list[Node]] = {}
+    for graph in graphs:
+        opsets = model.opsets_of(graph)
+        for node in paced(graph.nodes, progress):
+            users.setdefault((node.op_type, node.domain, node.overload, opsets), []).append(node)
+    for first, *others in users.values():
+        if first not in blamed and ops.spec_of(model, first) is None:
+            name = quoted(".".join(filter(None, (first.domain, first.op_type))))
+            nodes = f"its {counted(len(others) + 1, 'node')} are" if others else "this node is"
+            message = f"The operator {name} is unknown, so {nodes} not checked; a runtime needs a plugin for it."
+            yield Problem(Severity.WARNING, message, first.graph, first)
+
+
+def recursion_problems(model: Model, progress: Progress) -> Iterator[Problem]:
+    if not model.functions:
+        return
+    import networkx as nx
+
+    functions = {(each.name, each.domain, each.overload): each for each in model.functions}
+    calls: nx.DiGraph[Function] = nx.DiGraph()
+    for caller in model.functions:
+        for node in (node for graph in caller.walk() for node in paced(graph.nodes, progress)):
+            if callee := functions.get((node.op_type, node.domain, node.overload)):
+                calls.add_edge(caller, callee, node=node)
+    for group in nx.strongly_connected_components(calls):
+        if inner := [node for _, callee, node in calls.edges(sorted(group, key=repr), data="node") if callee in group]:
+            message = f"The function {quoted(inner[0].op_type)} ends up calling itself, which is not allowed."
+            yield Problem(Severity.ERROR, message, inner[0].graph, inner[0])
