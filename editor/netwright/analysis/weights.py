@@ -1,5 +1,6 @@
 """The weights of a model: its initializers and what its constant nodes yield, in every graph."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from netwright import ops
@@ -17,19 +18,17 @@ class Weight(NamedTuple):
     """0 if the tensor is too damaged to tell."""
 
 
-def weights(model: Model, progress: Progress = ignore_progress) -> list[Weight]:
+def weights(model: Model, progress: Progress = ignore_progress) -> Iterator[Weight]:
     """Graph by graph, initializers first."""
     candidates: list[Value] = []
     for graph in model.graphs():
         candidates += graph.initializers
         candidates += (value for node in graph.nodes for value in node.outputs[:1] if value is not None)
-    found = []
     for done, value in enumerate(candidates):
         if done % _REPORT_EVERY == 0:
             progress(done / len(candidates))
         if (tensor := ops.constant_of(model, value)) is not None:
-            found.append(Weight(value, tensor, _nbytes(tensor)))
-    return found
+            yield Weight(value, tensor, _nbytes(tensor))
 
 
 def _nbytes(tensor: Tensor) -> int:

@@ -45,7 +45,7 @@ def test_values_read_as_they_are(view, values, texts):
 def test_every_weight_of_every_odd_model_is_shown(qtbot, view):
     for path in ODD.glob("*.onnx"):
         document = netwright.open(path)
-        for weight in weights(document.model)[: None if path.stem == "all_dtypes" else 1]:
+        for weight in list(weights(document.model))[: None if path.stem == "all_dtypes" else 1]:
             view.show_value(document, weight.value)
             assert view.table.visible_texts() or view.placeholder.isVisible()
             settle(qtbot, view)

@@ -86,7 +86,8 @@ class WeightsPanel(QWidget):
         self._stop()
         self._stale = True
         if self._follower.document and self.isVisible():
-            self._task = run_task(self, partial(collect, self._follower.document.model), self._show, self._fail)
+            work = partial(collect, self._follower.document.model, list(self._all))
+            self._task = run_task(self, work, self._show, self._fail)
 
     def _fail(self, error: Error) -> None:
         self.totals.setText(str(error))

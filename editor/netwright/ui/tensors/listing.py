@@ -7,15 +7,16 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from netwright.analysis.weights import weights
 from netwright.graph import Model, Value, format_shape
-from netwright.progress import Progress, portion
+from netwright.progress import Progress
 from netwright.text import byte_size, counted
 from netwright.ui import theme
 from netwright.ui.forms.labels import one_line, tooltip
+from netwright.ui.tasks import foreground
 
 _Role, _Align = Qt.ItemDataRole, Qt.AlignmentFlag
 _Index = QModelIndex | QPersistentModelIndex
@@ -61,14 +62,17 @@ COLUMNS = (
 NAME, BYTES, FILE = 0, 4, 6
 
 
-def collect(model: Model, progress: Progress) -> list[Row]:
-    found, rows = weights(model, portion(progress, 0, 0.5)), []
-    for done, (value, tensor, nbytes) in enumerate(found):
-        progress(0.5 + done / len(found) / 2)
+def collect(model: Model, former: list[Row], progress: Progress) -> list[Row]:
+    """Rows that are still right are kept: making them all anew would set off a full garbage collection."""
+    known, rows = {row.value: row for row in former}, []
+    for value, tensor, nbytes in weights(model, progress):
         name, dtype, shape, file = value.name, tensor.dtype, tensor.shape, tensor.location
-        order = _DIGITS.sub(lambda digits: digits[0].zfill(12), name.casefold())
-        words = searchable(f"{name} {dtype} {format_shape(shape)} {file}")
-        rows.append(Row(value, name, dtype, shape, tensor.size, nbytes, len(value.uses), file, order, words))
+        facts = value, name, dtype, shape, tensor.size, nbytes, len(value.uses), file
+        row = known.get(value)
+        if row is None or row[: len(facts)] != facts:
+            order = _DIGITS.sub(lambda digits: digits[0].zfill(12), name.casefold())
+            row = Row(*facts, order, searchable(f"{name} {dtype} {format_shape(shape)} {file}"))
+        rows.append(row)
     return rows
 
 
@@ -121,6 +125,12 @@ def _look(column: int, role: int) -> Any:
     return theme.current().color["muted"] if role == _Role.ForegroundRole and column != NAME else None
 
 
+class _Header(QHeaderView):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with foreground():
+            super().paintEvent(event)
+
+
 class WeightsTable(QTableView):
     picked_row = Signal(QModelIndex)
     """By a click or the arrow keys."""
@@ -140,11 +150,12 @@ class WeightsTable(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
-        header = self.horizontalHeader()
+        header = _Header(Qt.Orientation.Horizontal)
+        self.setHorizontalHeader(header)
         for index, column in enumerate(COLUMNS):
             header.resizeSection(index, self.fontMetrics().horizontalAdvance(column.widest) + 20)
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-        header.setHighlightSections(False)
+        header.setSectionsClickable(True)
         header.setSortIndicator(BYTES, Qt.SortOrder.DescendingOrder)
         self.clicked.connect(self.picked_row)
         self.doubleClicked.connect(self.entered_row)
@@ -157,6 +168,14 @@ class WeightsTable(QTableView):
         super().keyPressEvent(event)
         if self.selectedIndexes() != former and self.currentIndex().isValid():
             self.picked_row.emit(self.currentIndex())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with foreground():
+            super().paintEvent(event)
+
+    def updateGeometries(self) -> None:
+        with foreground():
+            super().updateGeometries()
 
     def keyboardSearch(self, search: str) -> None:
         """Qt would ask Python for every row in turn. The filter does this job."""
