@@ -29,6 +29,9 @@ class Hierarchy:
         """The innermost group around `node`, or the root for a node that was not in the graph."""
         return self._homes.get(node, self.root)
 
+    def knows(self, node: Node) -> bool:
+        return node in self._homes
+
     def module_of(self, node: Node) -> str:
         """The name of the module, such as `lm_head`, that has no group because `node` is all of it; or else ""."""
         return self._modules.get(node, "")

@@ -1,5 +1,6 @@
 """Tells whether blocks are the same module repeated."""
 
+from collections import Counter
 from collections.abc import Hashable
 
 from netwright.analysis.topology import values_read
@@ -32,10 +33,18 @@ class Likeness:
 
     def signatures(self, blocks: list[list[Node]], progress: Progress) -> list[Hashable]:
         """Equal for identical blocks. The nodes of each have producers first."""
-        block_of = {node: index for index, block in enumerate(blocks) for node in block}
-        return [self._signature(block, _shared(block, block_of), progress) for block in blocks]
+        found = [self._signature(block, set(), progress) for block in blocks]
+        counts = Counter(found)
+        if len(counts) > 1:
+            block_of = {node: index for index, block in enumerate(blocks) for node in block}
+            for index, block in enumerate(blocks):
+                if counts[found[index]] == 1 and (shared := _shared(block, block_of, progress)):
+                    without = self._signature(block, shared, progress)
+                    found[index] = without if without in counts else found[index]
+        return found
 
     def _signature(self, block: list[Node], shared: set[Node], progress: Progress) -> Hashable:
+        progress(0)
         fixed, numbers, model = self._fixed, self._numbers, self._model
         local: dict[Value | None, int] = {}
         taken: set[Value | None] = set()
@@ -128,11 +137,11 @@ class Likeness:
         return self._tensors[tensor]
 
 
-def _shared(block: list[Node], block_of: dict[Node, int]) -> set[Node]:
+def _shared(block: list[Node], block_of: dict[Node, int], progress: Progress) -> set[Node]:
     """The nodes that every block would have, had the exporter not kept this block's copy for the others too."""
     index = block_of[block[0]]
     found: set[Node] = set()
-    for node in reversed(block):
+    for node in paced(block[::-1], progress):
         for value in node.outputs:
             if value is None or not (found or len(value.uses) > 1):
                 continue

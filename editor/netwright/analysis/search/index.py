@@ -24,8 +24,7 @@ class Index:
     """The nodes and values of all graphs as they were when it was built. It knows each by its position."""
 
     def __init__(self, model: Model, types: Mapping[Value, Type], progress: Progress = ignore_progress) -> None:
-        self.matches: list[Match] = []
-        """One for each element, made in advance since a single letter can match them all."""
+        self.elements: list[Node | Value] = []
         self.names: list[str] = []
         """In lower case, as are the operators and the names of attributes."""
         self.positions: dict[Node | Value, int] = {}
@@ -38,9 +37,10 @@ class Index:
         self.kinds: dict[str, set[int]] = {kind: set() for kind in KINDS}
         self.producers: dict[int, int] = {}
         self.constant_nodes: set[int] = set()
+        self._matches: dict[int, Match] = {}
         for graph in model.graphs():
             progress(0)
-            first = len(self.matches)
+            first = len(self.elements)
             for value in graph.inputs:
                 self._add_value(model, value, types)
             nodes = list(graph.nodes)
@@ -55,9 +55,15 @@ class Index:
             for kind, values in ("input", graph.inputs), ("output", graph.outputs):
                 self.kinds[kind].update(at for value in values if (at := self.positions.get(value, -1)) >= first)
 
+    def matches(self, positions: list[int]) -> list[Match]:
+        """Those made are kept, since the next keystroke mostly asks for them again."""
+        made, elements = self._matches, self.elements
+        made |= {at: Match(elements[at].graph, (elements[at],)) for at in positions if at not in made}
+        return [made[at] for at in positions]
+
     def _add(self, element: Node | Value, kind: str) -> int:
-        at = self.positions[element] = len(self.matches)
-        self.matches.append(Match(element.graph, (element,)))
+        at = self.positions[element] = len(self.elements)
+        self.elements.append(element)
         self.names.append(element.name.lower())
         self.kinds[kind].add(at)
         return at

@@ -54,7 +54,7 @@ def search(index: Index, query: str, progress: Progress = ignore_progress) -> li
         weak = _Rank.NAME_PART
         hits |= dict.fromkeys([at for at in index.constant_nodes if rank_of(at) is weak], _Rank.CONSTANT)
         found.sort(key=hits.__getitem__)
-    return [index.matches[at] for at in found]
+    return index.matches(found)
 
 
 def _hits_of_all(index: Index, terms: list[Term], progress: Progress) -> _Hits:
@@ -186,7 +186,7 @@ def _by_kind(index: Index, word: str) -> list[int]:
 
 def _nodes_of_step(index: Index, step: list[Term], progress: Progress) -> list[Node]:
     terms = [term if term.prefix else term._replace(prefix="op") for term in step]
-    elements = (index.matches[at].elements[0] for at in sorted(_hits_of_all(index, terms, progress)))
+    elements = (index.elements[at] for at in sorted(_hits_of_all(index, terms, progress)))
     return [element for element in elements if isinstance(element, Node)]
 
 

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from netwright.api import Document, collector_paused
 from netwright.errors import Error
 from netwright.graph import Type, Value
 from netwright.progress import Progress
 from netwright.ui.tasks import Task, run_task
-
-if TYPE_CHECKING:
-    from netwright.api import Document
 
 _SETTLING = 100  # ms; the canvas repaints first after an edit, and a burst of edits costs one refresh
 
@@ -86,7 +84,7 @@ class FollowingPanel(QWidget):
     ) -> None:
         """Run `work` in place of any before it. An edit abandons it."""
         self._abandon()
-        self._task = run_task(self, work, on_done, on_error)
+        self._task = run_task(self, collector_paused()(work), on_done, on_error)
 
     def _abandon(self) -> None:
         if self._task:

@@ -43,7 +43,7 @@ class SearchPanel(FollowingPanel):
         self.matches: list[Match] = []
         self._index: Index | None = None
         self._early_step = 0
-        self.field = QLineEdit(self, placeholderText="Search the model", clearButtonEnabled=True)
+        self.field = QLineEdit(self, placeholderText="Search the model")
         self.field.setAccessibleName("Search")
         self.field.textChanged.connect(self._typed)
         self.count = Line(self, role="muted")
