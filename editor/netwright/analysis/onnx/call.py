@@ -39,6 +39,8 @@ class Outcome(NamedTuple):
     """Why the operator cannot take its inputs."""
     tolerated: bool = False
     """Whether only the standard objects, and onnxruntime does not."""
+    doomed: bool = False
+    """Whether every run fails in one of its subgraphs."""
     alternatives: tuple[tuple[Fact, ...], ...] = ()
     """Each run has one of these outputs, which say more than `outputs` can."""
 

@@ -13,12 +13,14 @@ from netwright.analysis.onnx.call import Call, UnknownError, fixed_shape, is_con
 from netwright.analysis.onnx.facts import Fact, dtype_of, is_followed
 from netwright.analysis.onnx.rules import slices
 from netwright.analysis.onnx.sizes import Sizes
+from netwright.graph import Array
 
 _ON_NUMBERS: dict[str, Callable[..., Any]] = {
     "Add": operator.add,
     "Sub": operator.sub,
     "Mul": operator.mul,
     "Div": operator.truediv,
+    "Mod": operator.mod,
     "Min": min,
     "Max": max,
     "Neg": operator.neg,
@@ -47,12 +49,20 @@ _ON_SIZES: dict[str, Callable[..., Any]] = {
 }
 
 
-def items_of(call: Call, sizes: Sizes, output: Fact) -> tuple[Any, ...] | None:
-    """The content of the operator's first output, whose type is that of `output`."""
-    shape, dtype = fixed_shape(output), dtype_of(output)
-    if not is_followed(dtype, math.prod(shape)):
-        return None
-    content = np.array(_content(call, sizes, shape), object).reshape(shape)
+def filled(call: Call, sizes: Sizes, outputs: list[Fact]) -> list[Fact]:
+    """The operator's outputs, with their content."""
+    shapes, dtype = list(map(fixed_shape, outputs)), dtype_of(outputs[0])
+    if not is_followed(dtype, sum(map(math.prod, shapes))):
+        return outputs
+    if call.operation.name == "Split":
+        axis = call.attribute("axis", 0)
+        parts = np.split(call.array(0), np.cumsum([shape[axis] for shape in shapes[:-1]], dtype=int), axis)
+    else:
+        parts = [np.array(_content(call, sizes, shapes[0]), object).reshape(shapes[0])]
+    return [Fact(output.type, _items(part, dtype)) for output, part in zip(outputs, parts, strict=True)]
+
+
+def _items(content: Array, dtype: str) -> tuple[Any, ...] | None:
     with np.errstate(all="raise"):
         items = tuple(_cast(item, dtype) for item in content.flat)
     return items if not items or any(item is not None for item in items) else None
@@ -82,7 +92,9 @@ def _content(call: Call, sizes: Sizes, shape: tuple[int, ...]) -> Any:
             indices = np.array(call.numbers(1), np.int64).reshape(fixed_shape(call.input(1)))
             return np.take(call.array(0), indices, call.attribute("axis", 0))
         case "Slice":
-            cuts = {axis % len(shape): slice(*cut) for axis, *cut in slices(call) if _known(cut)}
+            if not all(map(is_concrete, slices(call))):
+                raise UnknownError
+            cuts = {axis % len(shape): slice(*cut) for axis, *cut in slices(call)}
             return call.array(0)[tuple(cuts.get(axis, slice(None)) for axis in range(len(shape)))]
         case "Range":
             return list(range(*(call.numbers(index)[0] for index in range(3))))
@@ -90,9 +102,7 @@ def _content(call: Call, sizes: Sizes, shape: tuple[int, ...]) -> Any:
             return sizes.product(call.items(0))
         case "Where":
             return np.frompyfunc(_choose, 3, 1)(*_arrays(call))
-        case "Mod" if not call.attribute("fmod"):
-            return np.mod(call.numbers(0), call.numbers(1)[0]).tolist() if len(call.items(1)) == 1 else None
-    if name not in _ON_NUMBERS or call.version < 7:
+    if name not in _ON_NUMBERS or call.version < 7 or call.attribute("fmod"):
         raise UnknownError
     first, *others = _arrays(call)
     whole = dtype_of(call.input(0)).startswith("int")
@@ -102,12 +112,6 @@ def _content(call: Call, sizes: Sizes, shape: tuple[int, ...]) -> Any:
 
 def _arrays(call: Call) -> list[Any]:
     return [call.array(index) for index in range(len(call.inputs))]
-
-
-def _known(items: Any) -> bool:
-    if not is_concrete(items):
-        raise UnknownError
-    return True
 
 
 def _compute(name: str, sizes: Sizes, whole: bool, items: tuple[Any, ...]) -> Any:

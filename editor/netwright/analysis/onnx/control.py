@@ -36,10 +36,10 @@ def _if(runner: Runner, call: Call, bodies: dict[str, Body]) -> Outcome:
     if taken is None and yes_fails != no_fails:  # a run that goes on has taken the other branch
         taken = no_fails
     if taken is not None:
-        return Outcome(tuple(yes if taken else no))
+        return Outcome(tuple(yes if taken else no), doomed=yes_fails if taken else no_fails)
     either = tuple(map(common, yes, no))
     rank_lost = any(shape_of(a) is not None and shape_of(b) is None for a, b in zip(yes, either, strict=True))
-    return Outcome(either, alternatives=(tuple(yes), tuple(no)) if rank_lost else ())
+    return Outcome(either, doomed=yes_fails, alternatives=(tuple(yes), tuple(no)) if rank_lost else ())
 
 
 def _if_conflict(call: Call, yes: list[Fact], no: list[Fact]) -> str:

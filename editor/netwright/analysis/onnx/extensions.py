@@ -1,4 +1,4 @@
-"""Asks onnx-shape-inference about operators that ONNX has no inference for, above all those of onnxruntime.
+"""Asks onnx-shape-inference about operators that ONNX finds little for, above all those of onnxruntime.
 
 It is not asked about the others, since it takes two symbols that broadcast to be equal, and a slice to be in range.
 """

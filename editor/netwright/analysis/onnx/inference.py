@@ -12,7 +12,7 @@ from netwright.analysis.onnx.facts import UNKNOWN, Fact, dtype_of, shape_of
 from netwright.analysis.onnx.sizes import Sizes
 from netwright.analysis.onnx.snapshot import OMITTED, Body, Definition, Imports, Setting, Skeleton, Step
 from netwright.analysis.onnx.stale import Stale, contradiction
-from netwright.analysis.shapes.types import common_type, is_typed, resized, shapeless
+from netwright.analysis.shapes.types import common_type, has_rank, is_typed, resized, shapeless
 from netwright.graph import TensorType, Type
 from netwright.progress import Progress
 
@@ -132,16 +132,16 @@ class Inference:
             return Outcome(tuple(self._call(step, call, definition)))
         if step.bodies:
             return self._control(step, call)
-        if not outcome.conflict:
+        if not outcome.conflict and self._scope.reached is not False:
             self.calls.append((step.node, call))
         return outcome
 
     def _settle(self, step: Step, outcome: Outcome) -> None:
         failed, reached = bool(outcome.conflict) and not outcome.tolerated, self._scope.reached
-        self._failures += failed
+        self._failures += failed or outcome.doomed
         if outcome.conflict and reached is not False:
             doubt = " A run fails if it gets here." if reached is None else ""
-            doubt = " That is against the standard, but onnxruntime loads it." if outcome.tolerated else doubt
+            doubt = " That is against the standard, though onnxruntime may run it." if outcome.tolerated else doubt
             self.conflicts.append(Conflict(step.node, outcome.conflict + doubt, certain=not doubt))
         spoiled = next(filter(None, map(self._spoiled.get, step.inputs)), None) if self._spoiled else None
         for index, value in enumerate(step.outputs):
@@ -201,7 +201,11 @@ class Inference:
         return Outcome((), conflict)
 
     def stated(self, value: int) -> Fact:
-        return Fact(resized(self._skeleton.stored[value], self.sizes.stated))
+        stored = resized(self._skeleton.stored[value], self.sizes.stated)
+        if isinstance(stored, TensorType):
+            return Fact(stored)
+        # In a sequence, files use one symbol for sizes that differ from item to item.
+        return Fact(resized(stored, lambda size: size if isinstance(size, int) else None))
 
     def _named(self, fact: Fact, filled: bool = False) -> Fact:
         """With a symbol for each unknown size, so that it can be recognised further on."""
@@ -225,7 +229,7 @@ class Inference:
 
     def _completed(self, fact: Fact, value: int) -> Fact:
         """`fact` with what it lacks taken from the stored type."""
-        if is_typed(fact.type) and (shape_of(fact) is not None or not isinstance(fact.type, TensorType)):
+        if has_rank(fact.type):
             return fact
         self.trusted = True
         stated = self.stated(value) if self._trusting else Fact(shapeless(self._skeleton.stored[value]))

@@ -1,21 +1,24 @@
 """The outputs of one operator, from the libraries' inference and our rules together."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 
 from onnx import checker, helper, shape_inference
 
 from netwright.analysis.onnx import contents
-from netwright.analysis.onnx.call import Call, ConflictError, Outcome, UnknownError
+from netwright.analysis.onnx.call import Call, ConflictError, Outcome, UnknownError, is_concrete
 from netwright.analysis.onnx.facts import UNKNOWN, Fact, dtype_of, shape_of
 from netwright.analysis.onnx.rules import RULES
 from netwright.analysis.onnx.sizes import Sizes
 from netwright.analysis.onnx.wording import describe_conflict
-from netwright.analysis.shapes.types import is_typed, resized, shapeless
+from netwright.analysis.shapes.types import has_rank, is_typed, reshaped, resized, shapeless
 from netwright.codecs.onnx.types import type_of
-from netwright.graph import TensorType, Type
-from netwright.ops.onnx import domains
+from netwright.graph import Shape, TensorType, Type
+from netwright.ops.onnx import domains, find
 
+_DIVISIBLE = 40320
+"""A size that most operators can split as they like."""
 _NOTHING_TO_SAY = (UnknownError, ArithmeticError, AttributeError, LookupError, StopIteration, TypeError, ValueError)
 """A rule also fails on a malformed node, which is reported by the check against its spec."""
 
@@ -23,34 +26,58 @@ _NOTHING_TO_SAY = (UnknownError, ArithmeticError, AttributeError, LookupError, S
 def infer(call: Call, sizes: Sizes) -> Outcome:
     if any(setting.reference for _, setting in call.operation.settings):  # in a function, apart from any call
         return Outcome(())
-    objection = ""
     try:
-        known = call.schema is not None and call.schema.has_type_and_shape_inference_function
-        outputs = _standard(call) if known else _second_opinion(call)
+        objection, outputs = "", _cross_checked(call, _standard(call))
     except ConflictError as error:
         objection, outputs = str(error), _element_types(call)
     try:
         refined = _refined(call, sizes, outputs)
     except ConflictError as error:
-        return Outcome(
-            tuple(Fact(shapeless(fact.type)) for fact in outputs), describe_conflict(call, sizes, str(error))
-        )
+        return Outcome(_element_types(call), describe_conflict(call, sizes, str(error)))
     if not objection or not call.typed:
-        return Outcome(refined)
+        return Outcome(_with_second_opinion(call, refined))
+    conflict = describe_conflict(call, sizes, objection)
+    return Outcome(refined, conflict, tolerated=True) if _is_tolerated(call) else Outcome(outputs, conflict)
+
+
+def _is_tolerated(call: Call) -> bool:
+    """Whether onnxruntime is more lenient than ONNX. Its kernels take a vector of one for a scalar, for instance."""
     from netwright.analysis.onnx import runtime  # which a model without conflicts need not wait for
 
-    conflict = describe_conflict(call, sizes, objection)
-    return Outcome(refined, conflict, tolerated=True) if runtime.loads(call) else Outcome(outputs, conflict)
+    return runtime.loads(call) or _variant(call, lambda shape: () if shape == (1,) else shape) is not None
+
+
+def _variant(call: Call, change: Callable[[Shape], Shape | None], items: bool = True) -> tuple[Fact, ...] | None:
+    """What ONNX infers if the inputs have other shapes, or None if it objects."""
+    inputs = tuple(fact and Fact(reshaped(fact.type, change), fact.items if items else None) for fact in call.inputs)
+    try:
+        return _standard(Call(call.operation, call.imports, inputs, call.outputs))
+    except ConflictError:
+        return None
 
 
 def _element_types(call: Call) -> tuple[Fact, ...]:
     """They may be right where the shapes are not, and they let the nodes that follow be checked."""
-    bare = tuple(fact and Fact(shapeless(fact.type)) for fact in call.inputs)
-    try:
-        outputs = _standard(Call(call.operation, call.imports, bare, call.outputs))
-    except ConflictError:
-        return (UNKNOWN,) * len(call.outputs)
+    outputs = _variant(call, lambda shape: None, items=False) or (UNKNOWN,) * len(call.outputs)
     return tuple(Fact(shapeless(fact.type)) for fact in outputs)
+
+
+def _cross_checked(call: Call, outputs: tuple[Fact, ...]) -> tuple[Fact, ...]:
+    """Some of ONNX's functions compute with a symbol as if it were 0. A true number stays when symbols get values."""
+    given = {size for fact in call.inputs for size in shape_of(fact) or ()}
+    numbers = {size for fact in outputs for size in shape_of(fact) or () if isinstance(size, int)}
+    if is_concrete(given) or not numbers:
+        return outputs
+    trial = _variant(call, lambda shape: tuple(size if isinstance(size, int) else _DIVISIBLE for size in shape))
+    checked = []
+    for fact, other in zip(outputs, trial or (None,) * len(outputs), strict=True):
+        shape = shape_of(fact)
+        tried = shape_of(other) or [size or None for size in shape or ()]  # failing a trial, doubt only zeros
+        if shape and len(shape) == len(tried):
+            kept = (None if isinstance(a, int) and a != b else a for a, b in zip(shape, tried, strict=True))
+            fact = Fact(TensorType(dtype_of(fact), tuple(kept)))
+        checked.append(fact)
+    return tuple(checked)
 
 
 def _standard(call: Call) -> tuple[Fact, ...]:
@@ -77,29 +104,39 @@ def _sanitized(type: Type | None) -> Type | None:
 def _refined(call: Call, sizes: Sizes, outputs: tuple[Fact, ...]) -> tuple[Fact, ...]:
     if call.schema is None or not outputs or not isinstance(outputs[0].type, TensorType | None):
         return outputs
-    first = outputs[0]
+    refined = list(outputs)
     if rule := RULES.get(call.operation.name):
         with suppress(*_NOTHING_TO_SAY):
             ours = rule(call, sizes)
-            theirs = shape_of(first) or (None,) * len(ours)
-            pairs = zip(ours, theirs, strict=True)
-            shape = tuple(b if a is None or isinstance(b, int) else a for a, b in pairs)
-            first = Fact(_sanitized(TensorType(_output_dtype(call, first), shape)))
+            for index, output in enumerate(outputs):
+                pairs = zip(ours, shape_of(output) or (None,) * len(ours), strict=True)
+                shape = tuple(b if a is None or isinstance(b, int) else a for a, b in pairs)
+                refined[index] = Fact(_sanitized(TensorType(_output_dtype(call, output), shape)))
     with suppress(*_NOTHING_TO_SAY):
-        first = Fact(first.type, contents.items_of(call, sizes, first))
-    return first, *outputs[1:]
+        refined = contents.filled(call, sizes, refined)
+    return tuple(refined)
 
 
 def _output_dtype(call: Call, output: Fact) -> str:
-    """Where no library knows it, the schema may tie it to the first input's."""
-    assert call.schema is not None
-    tied = call.schema.inputs[0].type_str == call.schema.outputs[0].type_str
-    return dtype_of(call.input(0) if tied and not is_typed(output.type) else output)
+    """Where ONNX's inference does not give it, the spec may fix it, or tie it to the first input's."""
+    spec = find(call.operation.domain, call.operation.name, call.imports)
+    if is_typed(output.type) or spec is None:
+        return dtype_of(output)
+    if len(spec.outputs[0].types) == 1:
+        return spec.outputs[0].types[0]
+    return dtype_of(call.input(0) if spec.inputs[0].type_variable == spec.outputs[0].type_variable else output)
 
 
-def _second_opinion(call: Call) -> tuple[Fact, ...]:
-    if call.operation.domain not in domains.KNOWN or not call.operation.name.isascii():
-        return (UNKNOWN,) * len(call.outputs)
+def _with_second_opinion(call: Call, outputs: tuple[Fact, ...]) -> tuple[Fact, ...]:
+    """Fills in outputs. Where ONNX finds no rank for one of its main operators, there is mostly none to be had."""
+    is_known = has_rank if call.operation.domain else is_typed
+    lacking = [wanted and not is_known(fact.type) for wanted, fact in zip(call.outputs, outputs, strict=True)]
+    if not (any(lacking) and call.typed and call.operation.domain in domains.KNOWN and call.operation.name.isascii()):
+        return outputs
     from netwright.analysis.onnx import extensions  # slow to import, and few models need it
 
-    return tuple(Fact(_sanitized(each)) for each in extensions.output_types(call))
+    others = extensions.output_types(call)
+    return tuple(
+        Fact(_sanitized(other)) if lacks and is_typed(other) else fact
+        for lacks, fact, other in zip(lacking, outputs, others, strict=True)
+    )

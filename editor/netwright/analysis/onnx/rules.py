@@ -1,6 +1,6 @@
 """The shapes that ONNX's own inference gives up on when a size is symbolic.
 
-A rule gives the shape of an operator's first output. It states only what holds on every run that succeeds.
+A rule gives the shape that all of an operator's outputs have. It states only what holds on every run that succeeds.
 """
 
 from collections.abc import Callable, Sequence
@@ -227,6 +227,27 @@ def _top_k(call: Call, sizes: Sizes) -> Sequence[Dim]:
     shape = list(call.shape(0))
     (shape[call.attribute("axis", -1)],) = call.items(1)
     return shape
+
+
+@_rule("Split")
+def _split(call: Call, sizes: Sizes) -> Sequence[Dim]:
+    shape = list(call.shape(0))
+    shape[call.attribute("axis", 0)] = None
+    return shape
+
+
+@_rule("ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSumExp")
+def _reduce(call: Call, sizes: Sizes) -> Sequence[Dim]:
+    """For axes that are not known."""
+    rank, axes = len(call.shape(0)), call.items(1)
+    if is_concrete(axes):
+        raise UnknownError
+    return [None] * (rank if call.attribute("keepdims", 1) else rank - len(axes))
+
+
+@_rule("Unsqueeze")
+def _unsqueeze(call: Call, sizes: Sizes) -> Sequence[Dim]:
+    return [None] * (len(call.shape(0)) + len(call.items(1)))
 
 
 @_rule("STFT")

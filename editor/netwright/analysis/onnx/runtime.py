@@ -90,7 +90,7 @@ def _refusal(call: Call) -> str:
     if not reason:
         return ""
     name = call.operation.name
-    if "NOT_IMPLEMENTED" in reason and re.search("find an implementation|find kernel", reason):
+    if re.search("find an implementation|find kernel|not a registered function", reason):
         types = list(dict.fromkeys(str(shapeless(fact.type)) for fact in call.given().values()))
         taking = f" on {listed(types)}" if types else ""
         return f"{_RUNTIME} has no CPU kernel for {name}{taking} at opset {call.version}."

@@ -33,4 +33,4 @@ def contradiction(stored: Type | None, inferred: Type | None, sizes: Sizes) -> b
     fixed = [b for a, b in zip(stored.shape, inferred.shape, strict=True) if isinstance(a, int) and 0 <= a != b]
     if any(isinstance(size, int) for size in fixed):
         return True
-    return False if any(sizes.shown(size) for size in fixed) else None
+    return False if any(sizes.shown(size) or sizes.at_most(1, size) for size in fixed) else None

@@ -35,6 +35,11 @@ def is_typed(type: Type | None) -> bool:
     return type is not None and not (isinstance(type, TensorType) and type.dtype == UNDEFINED)
 
 
+def has_rank(type: Type | None) -> bool:
+    """Whether it is typed and, if it is a tensor, of known rank."""
+    return is_typed(type) and not (isinstance(type, TensorType) and type.shape is None)
+
+
 def common_type(a: Type | None, b: Type | None) -> Type | None:
     """What is true of a value that has either type."""
     if a == b:
