@@ -1,0 +1,148 @@
+"""The tables of actions, made into Qt's menus, toolbar and shortcuts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QPoint, QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QWidget
+
+from netwright.errors import Error
+from netwright.ui import theme
+from netwright.ui.actions import table
+from netwright.ui.actions.action import Action, Menu
+from netwright.ui.forms.labels import one_line, tooltip
+
+if TYPE_CHECKING:
+    from netwright.ui.window import MainWindow
+
+
+def plain(text: str) -> str:
+    """A menu's text without its mnemonic and its ellipsis."""
+    return text.replace("&", "").rstrip("…")
+
+
+class Menus(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self._actions: dict[Action, QAction] = {}
+        self._places: dict[Action, str] = {}
+        for menu in table.MENUS:
+            self._fill(window.menuBar().addMenu(menu.text), menu)
+        toolbar = QToolBar("Toolbar", window, movable=False, iconSize=QSize(18, 18))
+        toolbar.toggleViewAction().setVisible(False)
+        self._add_tools(toolbar, table.TOOLBAR_LEFT)
+        space = QWidget(toolbar)
+        space.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        toolbar.addWidget(space)
+        self._add_tools(toolbar, table.TOOLBAR_RIGHT)
+        window.addToolBar(toolbar)
+
+    def action(self, text: str) -> QAction:
+        return next(qt for action, qt in self._actions.items() if plain(action.text) == text)
+
+    def refresh(self) -> None:
+        window = self._window
+        for action, qt in self._actions.items():
+            qt.setEnabled(bool(action.enabled(window)))
+            if action.checked:
+                qt.setChecked(bool(action.checked(window)))
+            if action.detail:
+                detail = one_line(action.detail(window), 70)
+                qt.setText(f"{action.text} {detail.replace('&', '&&')}".strip())
+                qt.setToolTip(_tip(f"{plain(action.text)} {detail}".strip(), qt))
+
+    def show_context_menu(self, position: QPoint) -> None:
+        self.refresh()
+        menu = QMenu(self._window)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for source in table.CONTEXT_MENUS:
+            for entry in _flattened(source):
+                if entry is None:
+                    menu.addSeparator()  # Qt merges those that end up next to each other
+                elif entry.contextual and self._actions[entry].isEnabled():
+                    menu.addAction(self._actions[entry])
+            menu.addSeparator()
+        menu.popup(position)
+
+    def show_palette(self) -> None:
+        from netwright.ui.chooser import Choice, Chooser
+
+        self.refresh()
+        choices = [
+            Choice(plain(action.text), self._places[action], _keys_text(qt), qt, qt.isEnabled())
+            for action, qt in self._actions.items()
+            if action is not table.PALETTE
+        ]
+        Chooser(self._window, "Type a command", choices, lambda qt: qt.trigger()).popup()
+
+    def _fill(self, menu: QMenu, source: Menu) -> None:
+        menu.aboutToShow.connect(self.refresh)
+        if source is table.RECENT:
+            menu.aboutToShow.connect(partial(self._fill_recent, menu))
+        for entry in source.entries:
+            if entry is None:
+                menu.addSeparator()
+            elif isinstance(entry, Menu):
+                self._fill(menu.addMenu(entry.text), entry)
+            else:
+                menu.addAction(self._make(entry))
+                self._places[entry] = plain(source.text)
+
+    def _make(self, action: Action) -> QAction:
+        qt = self._actions[action] = QAction(action.text, self, checkable=action.checked is not None)
+        bindings = (
+            [QKeySequence(keys)] if isinstance(keys, str) else QKeySequence.keyBindings(keys) for keys in action.keys
+        )
+        qt.setShortcuts([sequence for sequences in bindings for sequence in sequences])
+        if action.on_canvas:
+            qt.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            self._window.tabs.addAction(qt)
+        if action.icon:
+            qt.setIcon(theme.icon(action.icon))
+            qt.setIconVisibleInMenu(False)
+            qt.setToolTip(_tip(plain(action.text), qt))
+        qt.triggered.connect(partial(self._run, action))
+        return qt
+
+    def _run(self, action: Action, checked: bool = False) -> None:
+        try:
+            action.run(self._window)
+        except Error as error:
+            self._window.report(error)
+        self.refresh()
+
+    def _add_tools(self, toolbar: QToolBar, actions: Iterable[Action | None]) -> None:
+        for action in actions:
+            if action:
+                toolbar.addAction(self._actions[action])
+            else:
+                toolbar.addSeparator()
+
+    def _fill_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        paths = self._window.settings.recent_files()
+        for path in paths:
+            menu.addAction(one_line(str(path), 80).replace("&", "&&"), partial(self._window.files.open, path))
+        menu.addSeparator()
+        menu.addAction("Clear the List", self._window.files.clear_recent).setEnabled(bool(paths))
+
+
+def _flattened(menu: Menu) -> Iterator[Action | None]:
+    for entry in menu.entries:
+        if isinstance(entry, Menu):
+            yield from _flattened(entry)
+        else:
+            yield entry
+
+
+def _keys_text(action: QAction) -> str:
+    return action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+
+
+def _tip(text: str, action: QAction) -> str:
+    return tooltip(f"{text} ({keys})" if (keys := _keys_text(action)) else text)

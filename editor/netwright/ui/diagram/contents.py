@@ -1,0 +1,219 @@
+"""Which boxes and wires one view of a graph has."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Set
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from netwright.analysis.groups import Group
+from netwright.graph import Graph, Node, Value
+from netwright.layout import Wire
+from netwright.progress import Progress
+from netwright.ui.diagram.faces import Face, Look, NodeFaces, Terminal, captioned, group_face, terminal_face
+
+Subject = Node | Group | Terminal
+"""What a box stands for."""
+
+_FEWEST_BUNDLED = 5
+
+
+class Edge(NamedTuple):
+    """One use of a value: by an input of `node`, or, with no node, by an output of the graph.
+
+    A port past the node's inputs is a use inside one of its subgraphs.
+    """
+
+    value: Value
+    node: Node | None
+    port: int
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which nodes of a graph are drawn, and inside what."""
+
+    group_of: Callable[[Node], Group] | None = None
+    """None for the flat view."""
+    open_groups: Set[str] = frozenset()
+    hidden: Set[Node] = frozenset()
+    only: Set[Node] | None = None
+    module_of: Callable[[Node], str] | None = None
+
+    def face(self, node: Node, faces: NodeFaces) -> Face:
+        face = faces.of(node, self.hidden)
+        return captioned(face, self.module_of(node)) if self.module_of else face
+
+
+@dataclass
+class Contents:
+    graph: Graph
+    shown: Filter
+    subjects: list[Subject] = field(default_factory=list)
+    faces: list[Face] = field(default_factory=list)
+    parents: list[int] = field(default_factory=list)
+    """The frame around each box, or -1. A frame comes before what it holds."""
+    box_of: dict[Subject, int] = field(default_factory=dict)
+    """Also has the nodes that a closed group stands for."""
+    wires: list[Wire] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)
+    """What each wire stands for."""
+    net_of: dict[Value, int] = field(default_factory=dict)
+    """Numbered from 0 in order."""
+    terminals_of: defaultdict[Value, list[int]] = field(default_factory=lambda: defaultdict(list))
+
+    def add_box(self, subject: Subject, face: Face, parent: int) -> int:
+        box = self.box_of[subject] = len(self.subjects)
+        self.subjects.append(subject)
+        self.faces.append(face)
+        self.parents.append(parent)
+        return box
+
+
+def gather(graph: Graph, faces: NodeFaces, shown: Filter, progress: Progress) -> Contents:
+    return _Gatherer(graph, faces, shown, progress).gather()
+
+
+class _Gatherer:
+    def __init__(self, graph: Graph, faces: NodeFaces, shown: Filter, progress: Progress) -> None:
+        self._graph = graph
+        self._faces = faces
+        self._shown = shown
+        self._progress = progress
+        self._contents = Contents(graph, shown)
+        self._homes: dict[Group, tuple[int, int]] = {}
+        self._output_ports: dict[Value | None, int] = {}
+        self._unsourced: dict[Value, list[tuple[int, Edge]]] = {}
+        """The uses of each value that no drawn node yields."""
+
+    def gather(self) -> Contents:
+        if self._shown.only is None:
+            self._unsourced = {value: [] for value in self._graph.inputs if value.tensor is None}
+        self._add_wires(self._add_nodes())
+        self._add_outputs()
+        self._add_sources()
+        return self._contents
+
+    def _add_nodes(self) -> list[tuple[Node, int]]:
+        contents, faces, nodes = self._contents, self._faces, self._graph.nodes
+        group_of, hidden, only = self._shown.group_of, self._shown.hidden, self._shown.only
+        results = set(self._graph.outputs)
+        drawn = []
+        for index, node in enumerate(nodes):
+            if not index & 255:
+                self._progress(0.7 * index / len(nodes))
+            if node in hidden or (only is not None and node not in only):
+                continue
+            if not node.inputs and len(node.outputs) == 1:
+                value = node.outputs[0]
+                if value and value.uses and value not in results and faces.constant(value):
+                    continue
+            box, frame = self._home(group_of(node)) if group_of else (-1, -1)
+            if box < 0:
+                box = contents.add_box(node, self._shown.face(node, faces), frame)
+            else:
+                contents.box_of[node] = box
+            if len(node.outputs) > 1:
+                self._output_ports.update((value, port) for port, value in enumerate(node.outputs))
+            drawn.append((node, box))
+        return drawn
+
+    def _home(self, group: Group) -> tuple[int, int]:
+        """The closed box that stands for the nodes of `group`, or else -1 and the frame that they go in."""
+        if group not in self._homes:
+            closed, frame = self._home(group.parent) if group.parent else (-1, -1)
+            if group.parent and closed < 0:
+                is_open = group.key in self._shown.open_groups
+                box = self._contents.add_box(group, group_face(group, is_open), frame)
+                closed, frame = (-1, box) if is_open else (box, frame)
+            self._homes[group] = closed, frame
+        return self._homes[group]
+
+    def _add_wires(self, drawn: list[tuple[Node, int]]) -> None:
+        box_of, subjects, hidden = self._contents.box_of, self._contents.subjects, self._shown.hidden
+        constant = self._faces.constant
+        entered: set[tuple[Value, int]] = set()
+        for index, (node, box) in enumerate(drawn):
+            if not index & 511:
+                self._progress(0.7 + 0.3 * index / len(drawn))
+            closed = subjects[box] is not node
+            for port, value in enumerate((*node.inputs, *node.captures()) if node.subgraphs else node.inputs):
+                if value is None or value.tensor is not None:
+                    continue
+                producer = value.producer
+                source = box_of.get(producer, -1) if producer else -1
+                if closed and source == box:
+                    continue
+                if producer and (producer in hidden or (not producer.inputs and constant(value))):
+                    continue
+                if closed:
+                    if (value, box) in entered:
+                        continue
+                    entered.add((value, box))
+                if source < 0:
+                    self._unsourced.setdefault(value, []).append((box, Edge(value, node, port)))
+                else:
+                    self._add_wire(source, box, Edge(value, node, port))
+
+    def _add_wire(self, source: int, target: int, edge: Edge) -> None:
+        contents = self._contents
+        net = contents.net_of.setdefault(edge.value, len(contents.net_of))
+        contents.wires.append(Wire(source, target, net, self._output_ports.get(edge.value, 0), edge.port))
+        contents.edges.append(edge)
+
+    def _add_outputs(self) -> None:
+        box_of = self._contents.box_of
+        by_source: defaultdict[int, dict[Value, int]] = defaultdict(dict)
+        for port, value in enumerate(self._graph.outputs):
+            source = box_of.get(value.producer, -1) if value.producer else -1
+            if source >= 0 or self._shown.only is None:
+                by_source[source].setdefault(value, port)
+        for source, ports in by_source.items():
+            for values in self._bundles(source, list(ports)):
+                edge = Edge(values[0], None, ports[values[0]])
+                box = self._add_terminal(Look.OUTPUT, values, [source] if source >= 0 else [])
+                if source < 0:
+                    self._unsourced.setdefault(edge.value, []).append((box, edge))
+                else:
+                    self._add_wire(source, box, edge)
+
+    def _add_sources(self) -> None:
+        inputs = set(self._graph.inputs)
+        kinds: defaultdict[tuple[Look, int], list[Value]] = defaultdict(list)
+        for value, uses in self._unsourced.items():
+            if value in inputs:
+                look = Look.INPUT
+            elif value.tensor is not None:
+                look = Look.WEIGHT
+            else:
+                look = Look.OUTER if value.producer or value.graph is not self._graph else Look.MISSING
+            kinds[look, uses[0][0] if len(uses) == 1 else -1].append(value)
+        for (look, only_user), alike in kinds.items():
+            for values in self._bundles(only_user, alike):
+                uses = self._unsourced[values[0]]
+                source = self._add_terminal(look, values, [target for target, _ in uses])
+                for target, edge in uses:
+                    self._add_wire(source, target, edge)
+
+    def _bundles(self, neighbour: int, values: list[Value]) -> list[tuple[Value, ...]]:
+        """The cache of 80 folded layers is one box, not 160."""
+        if neighbour >= 0 and len(values) >= _FEWEST_BUNDLED and isinstance(self._contents.subjects[neighbour], Group):
+            return [tuple(values)]
+        return [(value,) for value in values]
+
+    def _add_terminal(self, look: Look, values: tuple[Value, ...], neighbours: list[int]) -> int:
+        terminal = Terminal(look, values)
+        box = self._contents.add_box(terminal, terminal_face(terminal), self._common_frame(neighbours))
+        for value in values:
+            self._contents.terminals_of[value].append(box)
+        return box
+
+    def _common_frame(self, boxes: list[int]) -> int:
+        parents = self._contents.parents
+        frames = {parents[box] for box in boxes}
+        while len(frames) > 1:
+            deepest = max(frames)  # the last one cannot hold any of the others
+            frames.remove(deepest)
+            frames.add(parents[deepest])
+        return frames.pop() if frames else -1

@@ -1,0 +1,158 @@
+"""Keeping the picture in step with the model, while moving as little of it as possible."""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from netwright.analysis import topology
+from netwright.analysis.groups import Group
+from netwright.api import collector_paused
+from netwright.edits.changes import Change
+from netwright.graph import Function, Graph, Model, Node
+from netwright.progress import Progress, ignore_progress
+from netwright.ui.browser import Browser
+from netwright.ui.diagram.carrying import Pins, carry_over
+from netwright.ui.diagram.contents import Contents
+from netwright.ui.diagram.diagram import Diagram
+from netwright.ui.diagram.faces import NodeFaces, Terminal, terminal_face
+from netwright.ui.diagram.view import View
+
+_QUICK_TO_LAY_OUT = 1500  # boxes
+_QUICK_TO_GATHER = 25_000  # nodes
+_REMEMBERED = 8
+
+
+class Follower:
+    def __init__(self, browser: Browser) -> None:
+        self._browser = browser
+        self._model = browser.document.model
+        self._step: object = None
+        self._earlier: OrderedDict[object, tuple[Diagram, int]] = OrderedDict()
+        """The picture as it was at recent steps of the history, so that undo puts everything back in its place."""
+        self._arranged_in = -1
+        """The layout in which the user has moved boxes."""
+        self.pins: Pins = {}
+        """Where the boxes of the edit that is being made are to go."""
+
+    def arrange(self, pins: Pins) -> None:
+        """Move boxes, until the next layout."""
+        browser = self._browser
+        if carried := carry_over(browser.diagram, browser.diagram.contents, pins, (0, 0)):
+            self._arranged_in = browser.layouts
+            self._earlier.clear()
+            browser.show(browser.view, carried[0], browser.canvas.camera)
+
+    def follow(self, change: Change) -> None:
+        browser = self._browser
+        self._earlier[self._step] = browser.diagram, browser.layouts
+        self._step = browser.document.history.latest
+        earlier, its_layout = self._earlier.pop(self._step, (browser.diagram, -1))
+        if len(self._earlier) > _REMEMBERED:
+            self._earlier.popitem(last=False)
+        old_faces, touched = browser.faces, _touched(change)
+        everything = not (change.cosmetic or change.nodes or change.values or change.rewired)  # as for a new opset
+        if everything or any(isinstance(graph.root, Function) for graph in change.rewired):
+            browser.faces = NodeFaces(self._model, old_faces.names, old_faces.attributes)
+        else:
+            browser.faces = old_faces.without(touched)
+        for stops in browser.behind, browser.ahead:
+            stops[:] = [stop for stop in stops if _is_in(self._model, stop.view.graph)]
+        if not _is_in(self._model, browser.view.graph):
+            browser.canvas.select([])
+            browser.redraw(View(self._model.graph), lambda new: None)
+            return
+        view = _with_new_nodes(browser.view, change)
+        base = earlier if its_layout == browser.layouts else browser.diagram
+        contents = None
+        if not (everything or view.graph in change.rewired or _constants_differ(change, old_faces, browser.faces)):
+            contents = _refaced(browser.diagram.contents, change, touched, browser.faces)
+        if not browser.restart() and contents is not browser.diagram.contents:
+            self._carry_over(view, base, contents)
+        browser.drop_stale_selection()
+
+    def _carry_over(self, view: View, base: Diagram, contents: Contents | None) -> None:
+        browser, model, faces, pins = self._browser, self._model, self._browser.faces, self.pins
+        spare = browser.canvas.camera.area(browser.canvas.size()).center
+        if pins:
+            self._arranged_in = browser.layouts
+        keep_untidy = self._arranged_in == browser.layouts or len(base.is_frame) > _QUICK_TO_LAY_OUT
+
+        def carried(progress: Progress) -> Diagram | None:
+            with collector_paused():
+                result = carry_over(base, contents or view.contents(model, faces, progress), pins, spare)
+            return result[0] if result and (result[1] or keep_untidy) else None
+
+        def show(diagram: Diagram | None) -> None:
+            if diagram is None:
+                browser.redraw(view)
+            else:
+                browser.show(view, diagram, browser.canvas.camera)
+
+        if len(view.graph.nodes) <= _QUICK_TO_GATHER:
+            show(carried(ignore_progress))
+        else:
+            browser.work(carried, show, lambda: self._carry_over(view, base, None))
+
+
+def _touched(change: Change) -> set[Node]:
+    """The nodes whose boxes may say something else now."""
+    nodes = set(change.nodes)
+    for value in change.values:
+        if value.producer is None or not value.producer.inputs:  # it may be, or have been, a row
+            nodes.update(value.uses)
+    for graph in change.rewired:
+        while graph.owner:
+            nodes.add(graph.owner)
+            graph = graph.owner.graph
+    return nodes
+
+
+def _constants_differ(change: Change, old: NodeFaces, new: NodeFaces) -> bool:
+    return any((old.constant(value) is None) != (new.constant(value) is None) for value in change.values)
+
+
+def _refaced(contents: Contents, change: Change, touched: Iterable[Node], faces: NodeFaces) -> Contents:
+    """The same boxes and wires, saying what is true now. If nothing differs, the very same object."""
+    boxes = [contents.box_of[node] for node in touched if node in contents.box_of]
+    boxes += (box for value in change.values for box in contents.terminals_of.get(value, ()))
+    fresh = list(contents.faces)
+    for box in boxes:
+        subject = contents.subjects[box]
+        if isinstance(subject, Node):
+            fresh[box] = contents.shown.face(subject, faces)
+        elif isinstance(subject, Terminal):
+            fresh[box] = terminal_face(subject)
+    return contents if fresh == contents.faces else replace(contents, faces=fresh)
+
+
+def _with_new_nodes(view: View, change: Change) -> View:
+    """New nodes join the neighbourhood on show, and the open group of a neighbour."""
+    if view.graph not in change.rewired:
+        return view
+    nodes = [node for node in change.nodes if node.graph is view.graph]
+    if view.only is not None:
+        view = replace(view, only=view.only.union(nodes))
+    if view.hierarchy is None:
+        return view
+    adopted = dict(view.adopted)
+    for node in nodes:
+        if node not in adopted and not view.hierarchy.knows(node):
+            near = topology.predecessors(node) + [
+                user for value in node.outputs if value for user in topology.consumers(value)
+            ]
+            groups = [view.group_of(other) for other in near]
+            opened = [group for group in groups if _is_open(view, group)]
+            adopted[node] = opened[0] if opened else view.hierarchy.root
+    return replace(view, adopted=adopted)
+
+
+def _is_open(view: View, group: Group) -> bool:
+    return group.parent is None or (group.key in (view.open_groups or ()) and _is_open(view, group.parent))
+
+
+def _is_in(model: Model, graph: Graph) -> bool:
+    if graph.owner:
+        return graph.owner in model.node_index and graph in graph.owner.subgraphs
+    return graph is model.graph or graph in model.functions or graph in model.side_graphs

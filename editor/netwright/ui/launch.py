@@ -1,0 +1,103 @@
+"""Starting the application."""
+
+from __future__ import annotations
+
+import gc
+import importlib
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING
+
+from netwright.errors import Error, SaveError
+from netwright.paths import RESOURCES
+from netwright.text import quoted
+from netwright.ui import system
+
+if TYPE_CHECKING:
+    from netwright.ui.window import MainWindow
+
+# PySide inspects the source of every module that is imported after it, so the large libraries go first.
+_BEFORE_QT = ("netwright.api", "netwright.codecs.onnx", "netwright.ops.onnx", "netwright.layout")
+_QUICK_PNG = 80  # Qt's "quality": light compression
+
+
+def run_window(paths: Sequence[Path], flat: bool, screenshot: Path | None) -> int:
+    if obstacle := system.obstacle(window=True):
+        raise Error(obstacle)
+    gc.disable()  # nothing that start-up makes is garbage
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a pool that the window never uses
+    sys.setswitchinterval(0.001)  # the window waits this long for a worker, at each call into Qt
+    for module in _BEFORE_QT:
+        importlib.import_module(module)
+
+    from PySide6.QtGui import QIcon
+    from PySide6.QtWidgets import QApplication
+
+    from netwright.ui import theme
+    from netwright.ui.settings import Settings
+    from netwright.ui.tasks import stop_all_tasks
+    from netwright.ui.window import MainWindow
+
+    application = QApplication(["netwright"])
+    application.setDesktopFileName("netwright")
+    application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "netwright.svg")))
+    settings = Settings(remember=screenshot is None)
+    theme.apply(settings.preferences.theme)
+    application.styleHints().colorSchemeChanged.connect(lambda: theme.apply(settings.preferences.theme))
+    window = MainWindow(settings, flat)
+    for path in paths:
+        window.files.open(path)
+    window.show()
+    try:
+        if screenshot:
+            _take_screenshot(window, screenshot)
+            return 0
+        window.files.open_failed.connect(window.report)
+        sys.excepthook = lambda *raised: _report_fault(window, *raised)
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        gc.freeze()
+        gc.enable()
+        return application.exec()
+    finally:
+        stop_all_tasks()
+
+
+def _take_screenshot(window: MainWindow, path: Path) -> None:
+    from PySide6.QtCore import QBuffer, QEventLoop, QTimer
+
+    from netwright.codecs.atomic import replacing
+
+    loop, failures = QEventLoop(), list[Error]()
+    window.files.open_failed.connect(failures.append)
+    window.files.open_failed.connect(loop.quit)
+    if window.tab:
+        window.tab.canvas.drawn.connect(loop.quit)
+    else:
+        QTimer.singleShot(0, loop.quit)
+    loop.exec()
+    if failures:
+        raise failures[0]
+    buffer = QBuffer()
+    if not window.grab().save(buffer, "png", _QUICK_PNG):
+        raise SaveError(f"Cannot make the picture {quoted(path.name)}.")
+    with replacing(path) as file:
+        file.write(buffer.data().data())
+
+
+def _report_fault(
+    window: MainWindow, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
+    """Qt carries on after an exception in a slot. The user should know, and be able to tell us."""
+    from PySide6.QtWidgets import QApplication
+
+    from netwright.ui import dialogs
+
+    details = "".join(traceback.format_exception(kind, error, trace))
+    print(details, file=sys.stderr)
+    if QApplication.activeModalWidget() is None:  # a fault in painting would otherwise open one box after another
+        dialogs.tell(window, f"Netwright ran into a fault of its own. Your model is still open.\n\n{error!r}", details)

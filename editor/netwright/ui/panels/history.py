@@ -1,0 +1,66 @@
+"""The list of edits. Clicking one undoes or redoes as far as it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QListView, QWidget
+
+from netwright.api import Document
+from netwright.edits.history import History
+from netwright.errors import EditError
+from netwright.ui import theme
+
+_Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+
+
+class _Steps(QAbstractListModel):
+    history: History | None = None
+
+    def rowCount(self, parent: _Index = _ROOT) -> int:
+        return len(self.history.steps) + 1 if self.history and not parent.isValid() else 0
+
+    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if self.history is None or index.row() > len(self.history.steps):
+            return None
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self.history.steps[index.row() - 1].label if index.row() else "As opened"
+        if role == Qt.ItemDataRole.ForegroundRole and index.row() > self.history.position:
+            return theme.current().color["disabled"]
+        return None
+
+
+class HistoryPanel(QListView):
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setAccessibleName("History")
+        self.setUniformItemSizes(True)
+        self._steps = _Steps(self)
+        self._refreshing = False
+        self.setModel(self._steps)
+        self.selectionModel().currentChanged.connect(self._go_to)
+
+    def show_document(self, document: Document | None) -> None:
+        if self._steps.history:
+            self._steps.history.unsubscribe(self._refresh)
+        self._steps.history = document.history if document else None
+        if document:
+            document.history.subscribe(self._refresh)
+        self._refresh(())
+
+    def _refresh(self, primitives: Sequence[object]) -> None:
+        self._refreshing = True
+        self._steps.layoutChanged.emit()
+        if self._steps.history:
+            self.setCurrentIndex(self._steps.index(self._steps.history.position))
+        self._refreshing = False
+
+    def _go_to(self, current: QModelIndex) -> None:
+        if self._steps.history and current.isValid() and not self._refreshing:
+            try:
+                self._steps.history.go_to(current.row())
+            except EditError:  # it is being saved
+                self._refresh(())

@@ -1,0 +1,284 @@
+"""The panels around the canvas, kept in step with the current tab."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, cast
+
+from PySide6.QtCore import QMetaObject, QObject, Qt, QTimer, SignalInstance
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from netwright.analysis.groups import Group, Hierarchy, build_hierarchy
+from netwright.graph import Graph, Node, Tensor, Value
+from netwright.ui.diagram.contents import Edge
+from netwright.ui.panels.inspector import Inspector
+from netwright.ui.panels.outline import OutlinePanel
+from netwright.ui.panels.shelf import Shelf
+from netwright.ui.tab import ModelTab
+from netwright.ui.tasks import Task, run_task
+
+if TYPE_CHECKING:
+    from netwright.analysis.problems import Problem
+    from netwright.analysis.search import Match
+    from netwright.ui.panels.search import SearchPanel
+    from netwright.ui.tensors import TensorView
+
+OUTLINE, SEARCH = "Outline", "Search"
+PROBLEMS, HISTORY, WEIGHTS, TENSOR, SUMMARY = "Problems", "History", "Weights", "Tensor", "Summary"
+
+_SIDE_WIDTHS = 250, 340
+_BOTTOM_HEIGHT = 280
+
+
+class Workspace(QSplitter):
+    """Each panel but the outline and the inspector is imported and built when it is first opened."""
+
+    def __init__(self, parent: QWidget, center: QWidget) -> None:
+        super().__init__(parent, handleWidth=1, childrenCollapsible=False)
+        self._tab: ModelTab | None = None
+        self._connections: list[QMetaObject.Connection] = []
+        self._outlined: tuple[Graph | None, Hierarchy | None] = None, None
+        self._outlining: Task | None = None
+        self._outline_timer = QTimer(self, singleShot=True, interval=200)
+        self._outline_timer.timeout.connect(self._rebuild_outline)
+        self.outline = OutlinePanel()
+        self.side = Shelf(self, {OUTLINE: lambda: self.outline, SEARCH: self._make_search}, folding=False)
+        self.side.open(OUTLINE)
+        self.middle = QSplitter(Qt.Orientation.Vertical, self, handleWidth=1, childrenCollapsible=False)
+        self.middle.addWidget(center)
+        makers = {
+            PROBLEMS: self._make_problems,
+            HISTORY: self._make_history,
+            WEIGHTS: self._make_weights,
+            TENSOR: self._make_tensor_view,
+            SUMMARY: self._make_summary,
+        }
+        self.bottom = Shelf(self.middle, makers, folding=True)
+        self.inspector = Inspector(self)
+        self.inspector.setMinimumWidth(280)
+        self.setStretchFactor(1, 1)
+        self.middle.setStretchFactor(0, 1)
+        self.setSizes([_SIDE_WIDTHS[0], 600, _SIDE_WIDTHS[1]])
+        self.bottom.unfolded.connect(self._make_room_below)
+        for panel in self.outline, self.inspector:
+            panel.element_activated.connect(self.reveal)
+            panel.graph_activated.connect(self._enter)
+        self.inspector.tensor_activated.connect(self._open_tensor)
+
+    @property
+    def search(self) -> SearchPanel:
+        return cast("SearchPanel", self.side.page(SEARCH))
+
+    def follow(self, tab: ModelTab | None) -> None:
+        """Show the model of `tab`, which is ready, or none."""
+        if tab is self._tab:
+            return
+        for connection in self._connections:
+            QObject.disconnect(connection)
+        if self._tab:
+            self._tab.canvas.mark(matches=())
+        self._tab, self._connections, self._outlined = tab, [], (None, None)
+        self.outline.show_document(None)
+        for name, page in (*self.side.pages.items(), *self.bottom.pages.items()):
+            self._introduce(name, page)
+        if tab:
+            links: list[tuple[SignalInstance, Callable[..., None]]] = [
+                (tab.canvas.selection_changed, self._show_selection),
+                (tab.browser.view_changed, self._show_outline),
+                (tab.browser.value_opened, self.open_value),
+                (tab.rewired, self._outline_timer.start),
+                (tab.examiner.types_changed, self._show_types),
+                (tab.examiner.problems_changed, self._show_problems),
+            ]
+            self._connections = [signal.connect(slot) for signal, slot in links]
+        self._show_outline()
+        self._show_selection()
+        self._show_types()
+        self._show_problems()
+
+    def reveal(self, element: Node | Value | Group) -> None:
+        if self._tab and isinstance(element, Group):
+            self._tab.browser.reveal_group(element)
+        elif self._tab:
+            self._tab.browser.reveal([element])
+
+    def start_search(self, query: str | None = None) -> None:
+        self.side.show()
+        self.side.open(SEARCH)
+        if query is not None:
+            self.search.field.setText(query)
+        self.search.focus_field()
+
+    def open_value(self, value: Value, user: Node | None = None) -> None:
+        if self._tab:
+            cast("TensorView", self.bottom.open(TENSOR)).show_value(self._tab.document, value, user)
+
+    def _open_tensor(self, tensor: Tensor, title: str) -> None:
+        """A weight opens as the value that it is, so that it can be edited."""
+        assert self._tab
+        element, constant = self._tab.inspected(), self._tab.browser.faces.constant
+        user = element if isinstance(element, Node) else None
+        near = (*user.inputs, *user.outputs) if user else (element,)
+        value = next((each for each in near if isinstance(each, Value) and constant(each) is tensor), None)
+        if value:
+            self.open_value(value, user if user and value in user.inputs else None)
+        else:
+            cast("TensorView", self.bottom.open(TENSOR)).show_tensor(tensor, title)
+
+    def _enter(self, graph: Graph) -> None:
+        if self._tab:
+            self._tab.browser.enter(graph)
+
+    def _make_room_below(self) -> None:
+        total = sum(self.middle.sizes())
+        self.middle.setSizes([total - (height := min(_BOTTOM_HEIGHT, total // 2)), height])
+
+    def _introduce(self, name: str, page: Any) -> QWidget:
+        """Tell a page which model is current."""
+        if name == TENSOR:
+            page.clear()
+        elif name not in (OUTLINE, PROBLEMS):
+            page.show_document(self._tab.document if self._tab else None)
+        if name in (SEARCH, SUMMARY) and self._tab:
+            page.set_inferred_types(self._tab.examiner.types)
+        if name == PROBLEMS and self._tab:
+            page.show_problems(self._tab.examiner.problems, self._tab.examiner.note)
+        return cast(QWidget, page)
+
+    def _show_selection(self) -> None:
+        tab = self._tab
+        element = tab.inspected() if tab else None
+        self.inspector.show_element(tab.document if tab else None, element)
+        if tab is None:
+            return
+        item = tab.canvas.selection[-1] if tab.canvas.selection else None
+        self.outline.reveal(item.value if isinstance(item, Edge) else item)
+        if self.bottom.current == TENSOR and element:
+            user = element if isinstance(element, Node) else None
+            near = (*user.inputs, *user.outputs) if user else (element,)
+            weights = (each for each in near if isinstance(each, Value) and tab.browser.faces.constant(each))
+            if value := next(weights, None):
+                self.open_value(value, user if user and value in user.inputs else None)
+
+    def _show_types(self) -> None:
+        if self._tab:
+            pages: list[Any] = [self.inspector, self.side.pages.get(SEARCH), self.bottom.pages.get(SUMMARY)]
+            for page in filter(None, pages):
+                page.set_inferred_types(self._tab.examiner.types)
+
+    def _show_problems(self) -> None:
+        self.bottom.set_count(PROBLEMS, len(self._tab.examiner.problems or ()) if self._tab else 0)
+        if PROBLEMS in self.bottom.pages:
+            self._introduce(PROBLEMS, self.bottom.pages[PROBLEMS])
+
+    def _show_outline(self) -> None:
+        if self._tab and self._tab.browser.view.graph is not self._outlined[0]:
+            view = self._tab.browser.view
+            self._outlined = view.graph, None
+            if view.hierarchy and not self._tab.document.history.steps:
+                self._set_outline(view.hierarchy)
+            else:
+                self._outline_timer.start()
+
+    def _rebuild_outline(self) -> None:
+        if self._outlining:
+            self._outlining.abandon()
+        if self._tab:
+            tab, model, graph = self._tab, self._tab.document.model, self._tab.browser.view.graph
+
+            def built(hierarchy: Hierarchy) -> None:
+                if tab is self._tab and graph is self._outlined[0]:
+                    self._set_outline(hierarchy)
+
+            self._outlining = run_task(
+                tab, lambda progress: build_hierarchy(model, graph, progress), built, tab.failed.emit
+            )
+
+    def _set_outline(self, hierarchy: Hierarchy) -> None:
+        assert self._tab
+        self._outlined = self._outlined[0], hierarchy
+        self.outline.show_hierarchy(self._tab.document, hierarchy)
+
+    def _make_search(self) -> QWidget:
+        from netwright.ui.panels.search import SearchPanel
+
+        panel = SearchPanel()
+        panel.matches_changed.connect(self._mark_matches)
+        panel.match_activated.connect(self._reveal_match)
+        panel.select_all_requested.connect(self._select_matches)
+        panel.dismissed.connect(self._leave_search)
+        return self._introduce(SEARCH, panel)
+
+    def _mark_matches(self, matches: Sequence[Match]) -> None:
+        if self._tab:
+            self._tab.canvas.mark(matches=[element for match in matches for element in match.elements])
+
+    def _reveal_match(self, match: Match) -> None:
+        if self._tab:
+            self._tab.browser.reveal(match.elements)
+
+    def _select_matches(self, matches: Sequence[Match]) -> None:
+        if self._tab:
+            self._tab.canvas.select(element for match in matches for element in match.elements)
+            self._tab.canvas.setFocus()
+
+    def _leave_search(self) -> None:
+        self.side.open(OUTLINE)
+        if self._tab:
+            self._tab.canvas.mark(matches=())
+            self._tab.canvas.setFocus()
+
+    def _make_problems(self) -> QWidget:
+        from netwright.ui.panels.problems import ProblemsPanel
+
+        panel = ProblemsPanel()
+        panel.problem_activated.connect(self._reveal_problem)
+        return self._introduce(PROBLEMS, panel)
+
+    def _reveal_problem(self, problem: Problem) -> None:
+        if element := problem.node or problem.value:
+            self.reveal(element)
+        else:
+            self._enter(problem.graph)
+
+    def _make_history(self) -> QWidget:
+        from netwright.ui.panels.history import HistoryPanel
+
+        return self._introduce(HISTORY, HistoryPanel())
+
+    def _make_weights(self) -> QWidget:
+        from netwright.ui.panels.weights import WeightsPanel
+
+        panel = WeightsPanel()
+        panel.value_selected.connect(self.reveal)
+        panel.value_activated.connect(self.open_value)
+        return self._introduce(WEIGHTS, panel)
+
+    def _make_tensor_view(self) -> QWidget:
+        from netwright.ui.tensors import TensorView
+
+        return TensorView()
+
+    def _make_summary(self) -> QWidget:
+        from netwright.ui.panels.summary import SummaryPanel
+
+        panel = SummaryPanel()
+        panel.node_activated.connect(self.reveal)
+        panel.group_activated.connect(self._reveal_group)
+        panel.operator_activated.connect(self._find_operator)
+        return self._introduce(SUMMARY, panel)
+
+    def _reveal_group(self, key: str) -> None:
+        """The summary's groups are those of the main graph."""
+        assert self._tab
+        browser = self._tab.browser
+
+        def reveal() -> None:
+            hierarchy = browser.view.hierarchy or self._outlined[1]
+            if group := next((each for each in hierarchy.groups() if each.key == key) if hierarchy else iter(()), None):
+                browser.reveal_group(group)
+
+        browser.enter(self._tab.document.graph, reveal)
+
+    def _find_operator(self, operator: str) -> None:
+        self.start_search(f"op:{operator}")

@@ -1,0 +1,81 @@
+#!/usr/bin/env python3
+"""Set Netwright up in .venv, and run it. This needs only Python.
+
+python run.py [ARGUMENT...]             the window, or any netwright command
+python run.py test [ARGUMENT...]        the tests, with no display
+python run.py lint                      ruff, mypy and import-linter
+python run.py benchmark [ARGUMENT...]   the benchmark
+"""
+
+import hashlib
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+SCRIPTS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = str(SCRIPTS / "python")
+PINS = ROOT / "packaging" / "constraints.txt"
+
+
+def install(extra: str) -> None:
+    """Install the project with one of its extras, unless that has been done for these very requirements."""
+    stamp = ENVIRONMENT / f"installed-{extra or 'app'}"
+    wanted = hashlib.sha256(bytes(ROOT) + PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    print(f"Installing what Netwright needs in {ENVIRONMENT}. This is done once.", file=sys.stderr)
+    if not shutil.which("pip", path=SCRIPTS):
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    command = [PYTHON, "-m", "pip", "install", "--quiet", "--constraint", str(PINS), "--editable"]
+    subprocess.run([*command, f".[{extra}]" if extra else "."], cwd=ROOT, check=True)
+    stamp.write_text(wanted)
+
+
+def install_system_libraries() -> None:
+    """As root on Debian or Ubuntu, as in a container. Anyone else is told by Netwright what to install."""
+    if not (shutil.which("apt-get") and os.geteuid() == 0):
+        return
+    system = runpy.run_path(str(ROOT / "editor" / "netwright" / "ui" / "system.py"))
+    missing = system["missing_packages"](window=True)
+    if not any(Path("/usr/share/fonts").rglob("*.[ot]tf")):
+        missing.append("fonts-dejavu-core")
+    if missing:
+        print(f"Installing the system packages that Qt needs: {' '.join(missing)}", file=sys.stderr)
+        quietly = {"env": {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}, "stdout": subprocess.DEVNULL}
+        subprocess.run(["apt-get", "update"], check=True, **quietly)
+        subprocess.run(["apt-get", "install", "--yes", "--no-install-recommends", *missing], check=True, **quietly)
+
+
+def main(arguments: "list[str]") -> int:
+    tasks = {
+        "test": [[PYTHON, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *arguments[1:]]],
+        "lint": [
+            [PYTHON, "-m", "ruff", "check"],
+            [PYTHON, "-m", "ruff", "format", "--check"],
+            [PYTHON, "-m", "mypy"],
+            [str(SCRIPTS / "lint-imports")],
+        ],
+        "benchmark": [[PYTHON, "-m", "tests.benchmarks", *arguments[1:]]],
+    }
+    task = arguments[0] if arguments and arguments[0] in tasks else ""
+    try:
+        install(task)
+        install_system_libraries()
+    except subprocess.CalledProcessError as error:
+        print(f"The set-up stopped, because this failed: {' '.join(error.cmd)}", file=sys.stderr)
+        return 2
+    if not task:
+        return subprocess.call([str(SCRIPTS / "netwright"), *arguments])
+    return int(any([subprocess.call(command, cwd=ROOT) for command in tasks[task]]))  # noqa: C419 - all are to run
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036 - this is the one file that an older Python may run
+        sys.exit("Netwright needs Python 3.11 or newer.")
+    sys.exit(main(sys.argv[1:]))
