@@ -37,6 +37,10 @@ class Files(QObject):
         super().__init__(window)
         self._window = window
 
+    def start(self) -> None:
+        """What follows the start of the application, once its window is up."""
+        self.open_failed.connect(self._window.report)
+
     def folder(self) -> Path:
         """Where a file dialog starts."""
         tab = self._window.tab

@@ -57,7 +57,7 @@ def run_window(paths: Sequence[Path], flat: bool, screenshot: Path | None) -> in
         if screenshot:
             _take_screenshot(window, screenshot)
             return 0
-        window.files.open_failed.connect(window.report)
+        window.files.start()
         sys.excepthook = lambda *raised: _report_fault(window, *raised)
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         gc.freeze()

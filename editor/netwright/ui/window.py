@@ -54,6 +54,8 @@ class MainWindow(QMainWindow):
         self.tabs.currentChanged.connect(self._switch)
         if not self.restoreGeometry(settings.layout("window")):
             self.resize(_DEFAULT_SIZE.boundedTo(self.screen().availableSize()))
+            if self.height() == self.screen().availableSize().height():  # it would leave no room for the title bar
+                self.setWindowState(Qt.WindowState.WindowMaximized)
         self.panels.restoreState(settings.layout("panels"))
         self._refresh()
 

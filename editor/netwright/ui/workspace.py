@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
-from PySide6.QtCore import QMetaObject, QObject, Qt, QTimer, SignalInstance
+from PySide6.QtCore import QMetaObject, QObject, Qt, QTimer, Signal, SignalInstance
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from netwright.analysis.groups import Group, Hierarchy, build_hierarchy
@@ -32,6 +32,9 @@ _BOTTOM_HEIGHT = 280
 
 class Workspace(QSplitter):
     """Each panel but the outline and the inspector is imported and built when it is first opened."""
+
+    followed = Signal(object)
+    """The `ModelTab` that the panels now show, or None."""
 
     def __init__(self, parent: QWidget, center: QWidget) -> None:
         super().__init__(parent, handleWidth=1, childrenCollapsible=False)
@@ -95,6 +98,7 @@ class Workspace(QSplitter):
         self._show_selection()
         self._show_types()
         self._show_problems()
+        self.followed.emit(tab)
 
     def reveal(self, element: Node | Value | Group) -> None:
         if self._tab and isinstance(element, Group):
@@ -137,7 +141,7 @@ class Workspace(QSplitter):
         """Tell a page which model is current."""
         if name == TENSOR:
             page.clear()
-        elif name not in (OUTLINE, PROBLEMS):
+        elif name in (SEARCH, HISTORY, WEIGHTS, SUMMARY):
             page.show_document(self._tab.document if self._tab else None)
         if name in (SEARCH, SUMMARY) and self._tab:
             page.set_inferred_types(self._tab.examiner.types)

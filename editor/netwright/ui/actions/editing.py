@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
 
-from netwright.ui.actions.action import Menu, on_tab
+from netwright.ui.actions.action import Action, Menu, on_tab
 
 if TYPE_CHECKING:
     from netwright.edits.history import Step
@@ -42,4 +42,6 @@ REDO = on_tab(
     detail=lambda tab: _label(tab.document.history.undone),
 )
 
+NEW_MODEL: tuple[Action, ...] = ()
+TRANSFERS: tuple[Action, ...] = ()
 EDIT = Menu("&Edit", (UNDO, REDO, None, on_tab("Select &All", _select_all, _Standard.SelectAll, on_canvas=True)))

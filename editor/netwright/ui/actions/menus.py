@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QWidget
 
 from netwright.errors import Error
 from netwright.ui import theme
-from netwright.ui.actions import table
+from netwright.ui.actions import filing, table
 from netwright.ui.actions.action import Action, Menu
 from netwright.ui.forms.labels import one_line, tooltip
 
@@ -82,7 +82,7 @@ class Menus(QObject):
 
     def _fill(self, menu: QMenu, source: Menu) -> None:
         menu.aboutToShow.connect(self.refresh)
-        if source is table.RECENT:
+        if source is filing.RECENT:
             menu.aboutToShow.connect(partial(self._fill_recent, menu))
         for entry in source.entries:
             if entry is None:

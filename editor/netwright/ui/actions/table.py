@@ -2,43 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
-
-from PySide6.QtGui import QKeySequence
 
 from netwright import __version__
 from netwright.ui import dialogs
-from netwright.ui.actions import editing, viewing
-from netwright.ui.actions.action import Action, Keys, Menu
+from netwright.ui.actions import editing, filing, jobs, proving, viewing
+from netwright.ui.actions.action import Action, Menu
 from netwright.ui.files import Files
 
 if TYPE_CHECKING:
-    from netwright.ui.tab import ModelTab
-    from netwright.ui.window import MainWindow
+    pass
 
-_Standard = QKeySequence.StandardKey
 _ABOUT = f"""Netwright {__version__}
 
 Open, browse, edit and save neural network models.
 Apache License 2.0. Built on Qt (LGPL 3)."""
 
 
-def _on_file(
-    text: str,
-    run: Callable[[Files, ModelTab], object],
-    *keys: Keys,
-    icon: str = "",
-    when: Callable[[ModelTab], object] = lambda tab: True,
-) -> Action:
-    def enabled(window: MainWindow) -> object:
-        return window.tab and window.tab.editable and when(window.tab)
-
-    return Action(text, lambda window: window.tab and run(window.files, window.tab), keys, icon, enabled)
-
-
-OPEN = Action("&Open…", lambda window: window.files.choose_and_open(), (_Standard.Open,), "open")
-SAVE = _on_file("&Save", Files.save, _Standard.Save, icon="save")
 PALETTE = Action("&Command Palette…", lambda window: window.menus.show_palette(), ("Ctrl+K", "Ctrl+Shift+P"), "command")
 RECENT = Menu("Open &Recent", ())
 
@@ -68,15 +48,14 @@ FILE = Menu(
         Action("&Quit", lambda window: window.close(), ("Ctrl+Q",)),
     ),
 )
-
 HELP = Menu("&Help", (PALETTE, Action("&About Netwright", lambda window: dialogs.tell(window, _ABOUT, problem=False))))
 
-MENUS = (FILE, editing.EDIT, viewing.VIEW, viewing.GO, HELP)
+MENUS = (filing.FILE, editing.EDIT, viewing.VIEW, viewing.GO, jobs.JOBS, proving.RUN, HELP)
 
-CONTEXT_MENUS = (editing.EDIT, viewing.GO, viewing.VIEW)
+CONTEXT_MENUS = (editing.EDIT, viewing.GO, proving.RUN, viewing.VIEW)
 
 TOOLBAR_LEFT = (
-    *(OPEN, SAVE, None),
+    *(filing.OPEN, filing.SAVE, None),
     *(editing.UNDO, editing.REDO, None),
     *(viewing.BACK, viewing.FORWARD, None),
     *(viewing.ZOOM_OUT, viewing.ZOOM_IN, viewing.FIT, None),

@@ -32,6 +32,14 @@ class BoxPainter:
         self._theme = theme
         self._fonts = {font: font.qt() for font in Font}
 
+    def fill(self, category: str) -> QColor:
+        """A tint stands where the category would."""
+        return self._theme.category.get(category) or QColor(category or self._theme.color["group_border"])
+
+    def _paper(self, face: Face, key: str) -> QColor:
+        plain = self._theme.color[key]
+        return blend(plain, self.fill(face.category), 0.5) if face.category else plain
+
     def paint(self, painter: QPainter, face: Face, scale: float) -> None:
         rect = QRectF(0, 0, *face.size)
         if face.look is Look.NODE:
@@ -66,7 +74,7 @@ class BoxPainter:
     def _node(self, painter: QPainter, face: Face, rect: QRectF, scale: float) -> None:
         color, room = self._theme.color, rect.width() - 2 * PADDING
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(self._theme.category[face.category])
+        painter.setBrush(self.fill(face.category))
         painter.drawRoundedRect(rect, RADIUS, RADIUS)
         if face.rows:
             painter.fillPath(_round_bottom(rect.adjusted(1, TITLE_HEIGHT - 1, -1, -1), RADIUS - 1), color["box"])
@@ -83,7 +91,7 @@ class BoxPainter:
     def _group(self, painter: QPainter, face: Face, rect: QRectF, scale: float) -> None:
         color = self._theme.color
         painter.setPen(QPen(color["group_border"], 1))
-        painter.setBrush(color["group"])
+        painter.setBrush(self._paper(face, "group"))
         sheets = 2 if face.look is Look.FOLD else 0
         for depth in range(sheets, -1, -1):  # a fold is a stack
             sheet = rect.adjusted(0.5 + 4 * depth, 0.5, -0.5 - 4 * depth, -0.5 - 3 * (sheets - depth))
@@ -98,7 +106,7 @@ class BoxPainter:
         borrowed = face.look in (Look.OUTER, Look.MISSING)
         outline = color["error" if face.look is Look.MISSING else "text" if face.look is Look.OUTPUT else "edge"]
         painter.setPen(QPen(outline, 1, Qt.PenStyle.DashLine if borrowed else Qt.PenStyle.SolidLine))
-        painter.setBrush(color["canvas" if borrowed else "port"])
+        painter.setBrush(self._paper(face, "canvas" if borrowed else "port"))
         painter.drawRoundedRect(rect.adjusted(0.5, 0.5, -0.5, -0.5), TITLE_HEIGHT / 2, TITLE_HEIGHT / 2)
         if _legible(Font.TITLE, scale):
             x, width = PADDING + 3, Font.TITLE.width(face.title)

@@ -12,7 +12,7 @@ from netwright.text import printable, shorten
 from netwright.ui.diagram.diagram import Area, Diagram, Extents
 from netwright.ui.diagram.fonts import Font
 
-WIDEST = 210.0
+WIDEST = 300.0
 HEIGHT = 12.0
 
 

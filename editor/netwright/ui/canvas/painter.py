@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 import numpy as np
@@ -14,11 +14,14 @@ from netwright.graph import Type, Value
 from netwright.progress import Progress, ignore_progress
 from netwright.ui.canvas import paths
 from netwright.ui.canvas.boxes import RADIUS, BoxPainter, Sprites, blend
-from netwright.ui.canvas.labels import Labels
-from netwright.ui.diagram.diagram import PAINTS, Area, Diagram, Extents, Indices
-from netwright.ui.diagram.faces import TITLE_HEIGHT
+from netwright.ui.canvas.labels import HEIGHT, Labels
+from netwright.ui.diagram.diagram import Area, Diagram, Extents, Indices, Item
+from netwright.ui.diagram.faces import TITLE_HEIGHT, Face
 from netwright.ui.diagram.fonts import Font
 from netwright.ui.theme import Theme
+
+Tint = Callable[[Item], str | None]
+"""Gives boxes a colour, as "#rrggbb", in place of their categories'. Nodes that get None are grey."""
 
 FAR = 0.2
 """Below this scale boxes are plain rectangles."""
@@ -71,7 +74,17 @@ class Thinned:
 class DiagramPainter:
     """Paints one diagram in one theme. `sprites` suits a screen; without them text stays text."""
 
-    def __init__(self, diagram: Diagram, theme: Theme, inferred: Mapping[Value, Type], sprites: bool) -> None:
+    def __init__(
+        self, diagram: Diagram, theme: Theme, inferred: Mapping[Value, Type], sprites: bool, tint: Tint | None = None
+    ) -> None:
+        self._faces = diagram.contents.faces
+        if tint:
+            colors = (tint(diagram.item(box)) for box in range(len(self._faces)))
+            self._faces = [_tinted(face, color, theme) for face, color in zip(self._faces, colors, strict=True)]
+        categories = [face.category for face in self._faces]
+        self._paint_names = list(set(categories))
+        numbers = {name: number for number, name in enumerate(self._paint_names)}
+        self._paints = np.fromiter(map(numbers.__getitem__, categories), np.int64, len(categories))
         self.diagram = diagram
         self.theme = theme
         self._boxes = BoxPainter(theme)
@@ -123,11 +136,11 @@ class DiagramPainter:
         self, painter: QPainter, window: Window, boxes: Indices, progress: Progress = ignore_progress
     ) -> None:
         corners = window.project(self.diagram.geometry.boxes[boxes])
-        faces = self.diagram.contents.faces
+        faces = self._faces
         if window.scale < FAR:
-            paints = self.diagram.paints[boxes]
+            paints = self._paints[boxes]
             for paint in np.flatnonzero(np.bincount(paints)).tolist():
-                color = self.theme.category.get(PAINTS[paint]) or self.theme.color["group_border"]
+                color = self._boxes.fill(self._paint_names[paint])
                 fill_rectangles(painter, corners[paints == paint], color, 1.5)
         elif self._sprites:
             ratio = painter.device().devicePixelRatioF()
@@ -143,12 +156,16 @@ class DiagramPainter:
 
     def _paint_labels(self, painter: QPainter, window: Window, progress: Progress) -> None:
         labels = self._labels.within(window.area)
+        backing = blend(self.theme.color["canvas"], self.theme.color["group"], 0.2 * self.diagram.is_frame.any())
+        backing.setAlpha(205)  # so that a wire does not strike the text out
         with placed(painter, 0, 0, window.scale):
             painter.setFont(Font.EDGE.qt())
             painter.setPen(self.theme.color["muted"])
-            for index, (text, x, middle, _) in enumerate(labels):
+            for index, (text, x, middle, width) in enumerate(labels):
                 progress(0.3 * index / len(labels))
-                painter.drawText(QPointF(x - window.area.left, middle - window.area.top + 3.5), text)
+                x, middle = x - window.area.left, middle - window.area.top
+                painter.fillRect(QRectF(x, middle - HEIGHT / 2 + 1, width, HEIGHT - 2), backing)
+                painter.drawText(QPointF(x, middle + 3.5), text)
 
     def _paint_frames(self, painter: QPainter, window: Window, frames: Indices) -> None:
         color, parents = self.theme.color, self.diagram.contents.parents
@@ -177,6 +194,10 @@ class DiagramPainter:
                 left = min(max(left, 0), right - face.size[0] * window.scale)  # it stays in sight on a wide frame
                 with placed(painter, left, top, window.scale):
                     self._boxes.group_title(painter, face, (right - left) / window.scale)
+
+
+def _tinted(face: Face, color: str | None, theme: Theme) -> Face:
+    return face._replace(category=color or (theme.color["untinted"].name() if face.category else ""))
 
 
 def fill_rectangles(painter: QPainter, corners: paths.Points, color: QColor, smallest: float) -> None:

@@ -15,7 +15,7 @@ from netwright.ui import theme
 from netwright.ui.canvas.camera import LARGEST_SCALE, Camera
 from netwright.ui.canvas.controls import Controls
 from netwright.ui.canvas.marks import MarkPainter, Marks
-from netwright.ui.canvas.painter import DiagramPainter, Window
+from netwright.ui.canvas.painter import DiagramPainter, Tint, Window
 from netwright.ui.diagram.diagram import Area, Diagram, Hit, Item, Marked
 from netwright.ui.tasks import foreground
 
@@ -46,6 +46,7 @@ class Canvas(QWidget):
         self.camera = Camera()
         self.marks = Marks()
         self.inferred: Mapping[Value, Type] = {}
+        self.tint: Tint | None = None
         self.empty_text = ""
         self.drawing: tuple[DiagramPainter, MarkPainter] | None = None
         self._hovered = Marked()
@@ -72,6 +73,12 @@ class Canvas(QWidget):
         if self.drawing:
             self.drawing[0].show_types(inferred)
         self.update()
+
+    def show_tint(self, tint: Tint | None) -> None:
+        self.tint = tint
+        self._make_painters()
+        self.update()
+        self.view_changed.emit()
 
     def mark(self, **changes: Collection[Item]) -> None:
         """Replace some of the fields of `marks`."""
@@ -150,7 +157,7 @@ class Canvas(QWidget):
 
     def _make_painters(self) -> None:
         if self.diagram:
-            base = DiagramPainter(self.diagram, theme.current(), self.inferred, sprites=True)
+            base = DiagramPainter(self.diagram, theme.current(), self.inferred, sprites=True, tint=self.tint)
             self.drawing = base, MarkPainter(base)
             self.drawing[1].show(self.marks)
 

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from netwright.analysis.groups import Group
 from netwright.graph import Node, Value
 from netwright.layout import Geometry, LayoutCache, Wire, layered_layout, wiring_graph
-from netwright.ops import Category
 from netwright.progress import Progress
 from netwright.ui.diagram.contents import Contents, Edge, Subject
 from netwright.ui.diagram.faces import ROW_HEIGHT, TITLE_HEIGHT, Look, Row, Terminal
@@ -22,10 +21,6 @@ Item = Node | Value | Group | Edge
 """What can be selected."""
 
 Indices = NDArray[np.int64]
-
-PAINTS = (*Category, "")
-"""What `Diagram.paints` counts in. Groups and terminals have no category."""
-_PAINT_NUMBERS = {name: number for number, name in enumerate(PAINTS)}
 
 
 class Area(NamedTuple):
@@ -102,7 +97,6 @@ class Diagram:
         self.values = list(contents.net_of)
         """By net."""
         self.is_frame = frame_mask(contents)
-        self.paints = np.array([_PAINT_NUMBERS[face.category] for face in contents.faces], np.int64)
         self.box_extents = Extents(geometry.boxes)
         self.segment_extents = Extents(geometry.segments)
         self.wire_at_end = np.full(len(geometry.segments), -1)

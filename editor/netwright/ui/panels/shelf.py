@@ -38,6 +38,11 @@ class Shelf(QWidget):
         if folding:
             self.fold()
 
+    def add(self, name: str, maker: Callable[[], QWidget]) -> None:
+        if name not in self._makers:
+            self._makers[name] = maker
+            self.bar.addTab(name)
+
     def page(self, name: str) -> QWidget:
         if name not in self.pages:
             self.pages[name] = self._makers[name]()

@@ -1,0 +1,5 @@
+"""The Run menu."""
+
+from netwright.ui.actions.action import Menu
+
+RUN = Menu("&Run", ())
