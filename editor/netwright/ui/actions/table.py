@@ -8,7 +8,6 @@ from netwright import __version__
 from netwright.ui import dialogs
 from netwright.ui.actions import editing, filing, jobs, proving, viewing
 from netwright.ui.actions.action import Action, Menu
-from netwright.ui.files import Files
 
 if TYPE_CHECKING:
     pass
@@ -20,34 +19,7 @@ Apache License 2.0. Built on Qt (LGPL 3)."""
 
 
 PALETTE = Action("&Command Palette…", lambda window: window.menus.show_palette(), ("Ctrl+K", "Ctrl+Shift+P"), "command")
-RECENT = Menu("Open &Recent", ())
 
-FILE = Menu(
-    "&File",
-    (
-        OPEN,
-        RECENT,
-        Action("Open the Sa&mple", lambda window: window.files.open_sample()),
-        None,
-        SAVE,
-        _on_file("Save &As…", Files.save_as, "Ctrl+Shift+S"),
-        None,
-        _on_file("&Export Picture…", lambda files, tab: files.export_picture(tab, False), "Ctrl+E"),
-        _on_file(
-            "Export Picture of Se&lection…",
-            lambda files, tab: files.export_picture(tab, True),
-            when=lambda tab: tab.has_nodes_selected,
-        ),
-        None,
-        Action(
-            "&Close",
-            lambda window: window.tab and window.files.close(window.tab),
-            ("Ctrl+W",),
-            enabled=lambda window: window.tab,
-        ),
-        Action("&Quit", lambda window: window.close(), ("Ctrl+Q",)),
-    ),
-)
 HELP = Menu("&Help", (PALETTE, Action("&About Netwright", lambda window: dialogs.tell(window, _ABOUT, problem=False))))
 
 MENUS = (filing.FILE, editing.EDIT, viewing.VIEW, viewing.GO, jobs.JOBS, proving.RUN, HELP)
