@@ -10,8 +10,6 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-import netwright
-
 Reply = tuple[str, Any]
 """What kind of reply it is, and its content."""
 
@@ -20,8 +18,9 @@ _WATCHDOG = "import os, sys; os.read(0, 1); os.kill(int(sys.argv[1]), 9)"
 
 
 def _start(*arguments: str, stdout: int) -> "subprocess.Popen[bytes]":
+    apart: dict[str, Any]
     if sys.platform == "win32":
-        apart: dict[str, Any] = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.BELOW_NORMAL_PRIORITY_CLASS}
+        apart = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.BELOW_NORMAL_PRIORITY_CLASS}
     else:
         apart = {"process_group": 0}  # out of reach of Ctrl+C
     return subprocess.Popen(
@@ -29,7 +28,7 @@ def _start(*arguments: str, stdout: int) -> "subprocess.Popen[bytes]":
         stdin=subprocess.PIPE,
         stdout=stdout,
         stderr=subprocess.DEVNULL,
-        cwd=Path(netwright.__file__).parents[1],  # so it imports this copy of us, and nothing from the user's folder
+        cwd=Path(__file__).parents[3],  # so it imports this copy of us, and nothing from the user's folder
         env=os.environ | {"ORT_DISABLE_TELEMETRY": "1", "PYTHONSAFEPATH": ""},
         **apart,
     )

@@ -48,6 +48,7 @@ class Inference:
         self._visits = 0
         self._failures = 0
         self._guesses = 0
+        self._cut_short = False
         self.sizes = Sizes()
         self.trusted = False
         """Whether any stored shape was taken on trust."""
@@ -58,8 +59,9 @@ class Inference:
 
         for body in skeleton.graphs:
             self.run(body, [self.stated(value) for value in body.inputs], True)
+        cut_short = self._cut_short  # then a function has calls that were not seen, and must be inferred from nothing
         for key, definition in skeleton.functions.items():
-            if key not in self._called:
+            if key not in self._called or cut_short:
                 unknown = [UNKNOWN] * len(definition.body.inputs)
                 self._enter(definition, _Scope(definition.imports, False, None, (key,)), unknown)
         self._name_outputs()
@@ -170,7 +172,7 @@ class Inference:
     def _call(self, step: Step, call: Call, definition: Definition) -> list[Fact]:
         key, scope = step.operation[:3], self._scope
         if key in scope.callers or len(scope.callers) >= _MAX_CALL_DEPTH or self._exhausted:
-            self._called.discard(key)  # so it is also inferred from nothing, which no call can disagree with
+            self._cut_short = True
             return []
         self._called.add(key)
         settings = dict(definition.defaults + call.operation.settings)

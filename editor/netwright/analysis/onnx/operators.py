@@ -9,13 +9,13 @@ from onnx import checker, helper, shape_inference
 from netwright.analysis.onnx import contents
 from netwright.analysis.onnx.call import Call, ConflictError, Outcome, UnknownError, is_concrete
 from netwright.analysis.onnx.facts import UNKNOWN, Fact, dtype_of, shape_of
-from netwright.analysis.onnx.rules import RULES
+from netwright.analysis.onnx.rules import rule_for
 from netwright.analysis.onnx.sizes import Sizes
 from netwright.analysis.onnx.wording import describe_conflict
-from netwright.analysis.shapes.types import has_rank, is_typed, reshaped, resized, shapeless
+from netwright.analysis.shapes.types import is_typed, reshaped, resized, shapeless
 from netwright.codecs.onnx.types import type_of
 from netwright.graph import Shape, TensorType, Type
-from netwright.ops.onnx import domains, find
+from netwright.ops.onnx import find
 
 _DIVISIBLE = 40320
 """A size that most operators can split as they like."""
@@ -81,9 +81,14 @@ def _cross_checked(call: Call, outputs: tuple[Fact, ...]) -> tuple[Fact, ...]:
 
 
 def _standard(call: Call) -> tuple[Fact, ...]:
+    """What the owner of the operator infers: ONNX, or for its own operators onnxruntime."""
     schema = call.schema
     if schema is None:
-        return (UNKNOWN,) * len(call.outputs)
+        if not _is_known(call):
+            return (UNKNOWN,) * len(call.outputs)
+        from netwright.analysis.onnx import runtime
+
+        return tuple(Fact(_sanitized(each)) for each in runtime.output_types(call))
     imports = [helper.make_opsetid(call.operation.domain, call.version)]
     try:
         if schema.has_type_and_shape_inference_function:
@@ -105,10 +110,10 @@ def _refined(call: Call, sizes: Sizes, outputs: tuple[Fact, ...]) -> tuple[Fact,
     if call.schema is None or not outputs or not isinstance(outputs[0].type, TensorType | None):
         return outputs
     refined = list(outputs)
-    if rule := RULES.get(call.operation.name):
-        with suppress(*_NOTHING_TO_SAY):
-            ours = rule(call, sizes)
-            for index, output in enumerate(outputs):
+    for index, output in enumerate(outputs):
+        if rule := rule_for(call.operation.name, index):
+            with suppress(*_NOTHING_TO_SAY):
+                ours = rule(call, sizes)
                 pairs = zip(ours, shape_of(output) or (None,) * len(ours), strict=True)
                 shape = tuple(b if a is None or isinstance(b, int) else a for a, b in pairs)
                 refined[index] = Fact(_sanitized(TensorType(_output_dtype(call, output), shape)))
@@ -127,16 +132,29 @@ def _output_dtype(call: Call, output: Fact) -> str:
     return dtype_of(call.input(0) if spec.inputs[0].type_variable == spec.outputs[0].type_variable else output)
 
 
+def _is_known(call: Call) -> bool:
+    return find(call.operation.domain, call.operation.name, call.imports) is not None
+
+
 def _with_second_opinion(call: Call, outputs: tuple[Fact, ...]) -> tuple[Fact, ...]:
-    """Fills in outputs. Where ONNX finds no rank for one of its main operators, there is mostly none to be had."""
-    is_known = has_rank if call.operation.domain else is_typed
-    lacking = [wanted and not is_known(fact.type) for wanted, fact in zip(call.outputs, outputs, strict=True)]
-    if not (any(lacking) and call.typed and call.operation.domain in domains.KNOWN and call.operation.name.isascii()):
+    """For onnxruntime's operators, whose inference is patchy, and wherever ONNX has found nothing."""
+    found = all(is_typed(fact.type) for wanted, fact in zip(call.outputs, outputs, strict=True) if wanted)
+    if (call.schema is not None and found) or not (call.typed and _is_known(call)):
         return outputs
     from netwright.analysis.onnx import extensions  # slow to import, and few models need it
 
-    others = extensions.output_types(call)
-    return tuple(
-        Fact(_sanitized(other)) if lacks and is_typed(other) else fact
-        for lacks, fact, other in zip(lacking, outputs, others, strict=True)
-    )
+    others = (Fact(_sanitized(each)) for each in extensions.output_types(call))
+    return tuple(map(_reconciled, outputs, others))
+
+
+def _reconciled(first: Fact, second: Fact) -> Fact:
+    """All that either says, except where they disagree."""
+    a, b = shape_of(first), shape_of(second)
+    if not is_typed(first.type):
+        return second if is_typed(second.type) else first
+    if b is None or not isinstance(first.type, TensorType):
+        return first
+    if a is not None and len(a) != len(b):
+        return Fact(shapeless(first.type))
+    pairs = zip(b if a is None else a, b, strict=True)
+    return Fact(TensorType(dtype_of(first), tuple(n if m is None else m if n in (m, None) else None for m, n in pairs)))

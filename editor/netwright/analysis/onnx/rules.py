@@ -1,10 +1,10 @@
 """The shapes that ONNX's own inference gives up on when a size is symbolic.
 
-A rule gives the shape that all of an operator's outputs have. It states only what holds on every run that succeeds.
+A rule gives the shape of one output, or of all. It states only what holds on every run that succeeds.
 """
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from itertools import zip_longest
 
 from netwright.analysis.onnx.call import Call, ConflictError, UnknownError, is_concrete
@@ -12,15 +12,19 @@ from netwright.analysis.onnx.sizes import Sizes
 from netwright.graph import Dim
 
 Rule = Callable[[Call, Sizes], Sequence[Dim]]
-RULES: dict[str, Rule] = {}
+_RULES: dict[tuple[str, int | None], Rule] = {}
 
 _FAR = 2**31 - 1
 """Exporters write this, or more, for "to the end"."""
 
 
-def _rule(names: str) -> Callable[[Rule], Rule]:
+def rule_for(operator: str, output: int) -> Rule | None:
+    return _RULES.get((operator, output)) or _RULES.get((operator, None))
+
+
+def _rule(operators: str, output: int | None = None) -> Callable[[Rule], Rule]:
     def register(rule: Rule) -> Rule:
-        RULES.update(dict.fromkeys(names.split(), rule))
+        _RULES.update({(operator, output): rule for operator in operators.split()})
         return rule
 
     return register
@@ -248,6 +252,25 @@ def _reduce(call: Call, sizes: Sizes) -> Sequence[Dim]:
 @_rule("Unsqueeze")
 def _unsqueeze(call: Call, sizes: Sizes) -> Sequence[Dim]:
     return [None] * (len(call.shape(0)) + len(call.items(1)))
+
+
+def _cache(call: Call, sizes: Sizes, new: int, past: int) -> Sequence[Dim]:
+    batch, heads, length, depth = call.shape(past)
+    return batch, heads, sizes.add(length, call.shape(new)[-2]), depth
+
+
+_rule("Attention", 1)(partial(_cache, new=1, past=4))
+_rule("Attention", 2)(partial(_cache, new=2, past=5))
+
+
+@_rule("TreeEnsembleClassifier LinearClassifier SVMClassifier", 0)
+def _labels(call: Call, sizes: Sizes) -> Sequence[Dim]:
+    return call.shape(0)[:-1] or [1]
+
+
+@_rule("TreeEnsembleClassifier LinearClassifier SVMClassifier TreeEnsembleRegressor LinearRegressor SVMRegressor")
+def _scores(call: Call, sizes: Sizes) -> Sequence[Dim]:
+    return *_labels(call, sizes), None
 
 
 @_rule("STFT")

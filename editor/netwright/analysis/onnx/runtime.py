@@ -1,4 +1,4 @@
-"""Asks onnxruntime what it would refuse.
+"""Asks onnxruntime what it would refuse, and what its own operators give.
 
 It stops at a model's first fault and wants all the weights. So it is shown each distinct node as a model of its own,
 with the weights as inputs.
@@ -9,12 +9,15 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from onnx import IR_VERSION, GraphProto, ModelProto, defs, helper
+from onnx import IR_VERSION, GraphProto, ModelProto, TensorProto, defs, helper
 
 from netwright.analysis.onnx.call import Call, Conflict
+from netwright.analysis.onnx.facts import shape_of
 from netwright.analysis.onnx.snapshot import OMITTED, Imports, Skeleton
 from netwright.analysis.onnx.wording import listed, tidy, type_mismatch
 from netwright.analysis.shapes.types import reshaped, shapeless
+from netwright.codecs.onnx.types import dtype_name
+from netwright.graph import TensorType, Type
 from netwright.ops.onnx import domains, find
 from netwright.ops.onnx.runtime import onnxruntime
 from netwright.progress import Progress
@@ -22,8 +25,8 @@ from netwright.progress import Progress
 _RUNTIME = f"onnxruntime {onnxruntime.__version__}"
 _PREAMBLE = re.compile(
     r"\[ONNXRuntimeError\] : \d+ : \w+ : |Exception during initialization: |This is an invalid model\. "
-    r"|Node \(\w*\) Op \(\w+\) |\[\w+Error\] |In Node, \(.*?\) -> \(.*?\) , Error |^.*\.(cc|h|cpp):\d+ .*? was false\. "
-    r"|^.*\.(cc|h|cpp):\d+ .*\)( const)?( \[with .*?\])? (?=[A-Z])",
+    r"|Node \(\w*\) Op \(\w+\) |\[\w+Error\] |In Node, \(.*?\) -> \(.*?\) , Error "
+    r"|\S+\.(cc|h):\d+ .*? was false\. (?=\S)|\S+\.(cc|h):\d+ .*?[)>\]]( const)? (?=[A-Z]\w* )",
     re.DOTALL,
 )
 """What surrounds the reason: status codes, the node's description, and the place in onnxruntime's source."""
@@ -37,7 +40,7 @@ def refusals(skeleton: Skeleton, calls: list[tuple[int, Call]], progress: Progre
         if call not in verdicts:
             progress(index / len(calls))
             kind = _kind(call)
-            verdicts[call] = _refusal(call) if kind not in accepted and can_ask(call) else ""
+            verdicts[call] = _refusal(call) if kind not in accepted and _can_ask(call) else ""
             if not verdicts[call]:
                 accepted.add(kind)
         if verdicts[call]:
@@ -72,7 +75,7 @@ def _latest_opset(domain: str) -> int:
     return next((each for each in versions if not _load(_trivial(((domain, each),), _latest_ir()))), 0)
 
 
-def can_ask(call: Call) -> bool:
+def _can_ask(call: Call) -> bool:
     """Whether an answer would be about this node, and not about what we lack of it or about its opset."""
     domain = call.operation.domain
     spec = find(domain, call.operation.name, call.imports)
@@ -82,7 +85,22 @@ def can_ask(call: Call) -> bool:
 
 
 def loads(call: Call) -> bool:
-    return can_ask(call) and not _load(_alone(call))
+    return _can_ask(call) and not _load(_alone(call))
+
+
+def output_types(call: Call) -> list[Type | None]:
+    try:
+        found = {each.name: each for each in _session(_alone(call)).get_outputs()} if _can_ask(call) else {}
+    except Exception:
+        found = {}
+    given = {size for fact in call.inputs for size in shape_of(fact) or ()}
+    types: list[Type | None] = [None] * len(call.outputs)
+    for name, output in found.items():
+        if match := re.fullmatch(r"tensor\((\w+)\)", output.type):
+            shape = tuple(size if isinstance(size, int) or size in given else None for size in output.shape)
+            # It says the same of a scalar as of an unknown rank.
+            types[int(name[1:])] = TensorType(dtype_name(TensorProto.DataType.Value(match[1].upper())), shape or None)
+    return types
 
 
 def _refusal(call: Call) -> str:
@@ -94,9 +112,7 @@ def _refusal(call: Call) -> str:
         types = list(dict.fromkeys(str(shapeless(fact.type)) for fact in call.given().values()))
         taking = f" on {listed(types)}" if types else ""
         return f"{_RUNTIME} has no CPU kernel for {name}{taking} at opset {call.version}."
-    while (shorter := _PREAMBLE.sub("", reason, count=1)) != reason and shorter.strip():
-        reason = shorter
-    return type_mismatch(call) or f"{_RUNTIME} refuses this {name}: {tidy(reason)}."
+    return type_mismatch(call) or f"{_RUNTIME} refuses this {name}: {tidy(_PREAMBLE.sub('', reason))}."
 
 
 def _alone(call: Call) -> ModelProto:
@@ -124,10 +140,16 @@ def _options() -> Any:
     return options
 
 
+def _session(model: ModelProto) -> Any:
+    """Raises anything, since onnxruntime's errors have no common base."""
+    providers = ["CPUExecutionProvider"]
+    return onnxruntime.InferenceSession(model.SerializeToString(), _options(), providers, enable_fallback=False)
+
+
 def _load(model: ModelProto) -> str:
     """Why onnxruntime cannot load `model`, or "" if it can."""
     try:
-        onnxruntime.InferenceSession(model.SerializeToString(), _options(), ["CPUExecutionProvider"], enable_fallback=0)
-    except Exception as error:  # its errors have no common base
+        _session(model)
+    except Exception as error:
         return str(error)
     return ""

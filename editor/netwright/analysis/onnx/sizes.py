@@ -107,10 +107,10 @@ class Sizes:
         return self._size(total)
 
     def sum(self, sizes: Iterable[Dim]) -> Dim:
-        return reduce(self.add, sizes, 0)
+        return reduce(self.add, [0, *sizes])
 
     def product(self, sizes: Iterable[Dim]) -> Dim:
-        return reduce(self.multiply, sizes, 1)
+        return reduce(self.multiply, [1, *sizes])
 
     def divide(self, a: Dim, b: Dim) -> Dim:
         """Rounded towards zero."""

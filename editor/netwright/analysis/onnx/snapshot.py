@@ -185,7 +185,7 @@ def _setting(attribute: Attribute) -> Setting:
             with suppress(DataError):
                 array = tensor.numpy()
                 if tensor.dtype == "string":
-                    array.flat = [encode(each) for each in array.flat]
+                    array.flat[:] = [encode(each) for each in array.flat]
                 return numpy_helper.from_array(array).SerializeToString()
         whole = False
         return TensorProto(data_type=dtype_code(tensor.dtype), dims=tensor.shape).SerializeToString()

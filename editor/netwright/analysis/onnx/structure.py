@@ -24,10 +24,11 @@ def format_problems(model: Model, graph: Graph, progress: Progress) -> Iterator[
         if domain not in imported:
             imported.add(domain)
             message = f"The domain {quoted(domain or 'ai.onnx')} is used, but no opset is imported for it."
-            yield Problem(Severity.ERROR, message, graph, node)
+            forgiven = domain and domain in domains.KNOWN  # onnxruntime takes its latest version
+            yield Problem(Severity.WARNING if forgiven else Severity.ERROR, message, graph, node)
     too_new = {key: since for key, node in first_uses.items() if (since := _arrival(model, node, opsets))}
     for node in graph.nodes if too_new else ():
-        if since := too_new.get((domains.canonical(node.domain), node.op_type)):
+        if since := too_new.get((domains.canonical(node.domain), node.op_type), 0):
             message = f"{node.op_type} is not in the imported opset; it came in opset {since}."
             yield Problem(Severity.ERROR, message, graph, node)
 

@@ -54,17 +54,18 @@ def _structure(model: Model, graphs: list[Graph], progress: Progress) -> tuple[l
     names, data = wiring.Names(pace), Data(pace)
     problems: list[Problem] = []
     malformed: set[Node] = set()
+    explained: set[Node] = set()
     for graph in graphs:
         violations = [*operators.spec_problems(model, graph, pace)]
+        particular = [*analyst(model).format_problems(model, graph, pace)]
         malformed.update(each.node for each in violations if each.node)
+        explained.update(each.node for each in particular if each.node and not each.value)
         problems += wiring.order_problems(graph, pace)
         problems += wiring.dangling_problems(graph, pace)
         problems += names.problems(graph)
-        problems += violations
-        problems += analyst(model).format_problems(model, graph, pace)
+        problems += violations + particular
         problems += data.problems(graph)
-    blamed = {each.node for each in problems if each.node and each.severity is Severity.ERROR}
-    problems += operators.unknown_operators(model, graphs, blamed, pace)
+    problems += operators.unknown_operators(model, graphs, explained, pace)
     progress(1)
     return problems, malformed
 

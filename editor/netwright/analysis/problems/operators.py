@@ -22,7 +22,7 @@ def spec_problems(model: Model, graph: Graph, progress: Progress) -> Iterator[Pr
             yield Problem(Severity.ERROR, violation.message, graph, node)
 
 
-def unknown_operators(model: Model, graphs: list[Graph], blamed: set[Node], progress: Progress) -> Iterator[Problem]:
+def unknown_operators(model: Model, graphs: list[Graph], explained: set[Node], progress: Progress) -> Iterator[Problem]:
     """One warning for each, on its first node. It may well be a plugin that the user's runtime has."""
     users: dict[object, list[Node]] = {}
     for graph in graphs:
@@ -30,7 +30,7 @@ def unknown_operators(model: Model, graphs: list[Graph], blamed: set[Node], prog
         for node in paced(graph.nodes, progress):
             users.setdefault((node.op_type, node.domain, node.overload, opsets), []).append(node)
     for first, *others in users.values():
-        if first not in blamed and ops.spec_of(model, first) is None:
+        if first not in explained and ops.spec_of(model, first) is None:
             name = quoted(".".join(filter(None, (first.domain, first.op_type))))
             nodes = f"its {counted(len(others) + 1, 'node')} are" if others else "this node is"
             message = f"The operator {name} is unknown, so {nodes} not checked; a runtime needs a plugin for it."
@@ -43,12 +43,14 @@ def recursion_problems(model: Model, progress: Progress) -> Iterator[Problem]:
     import networkx as nx
 
     functions = {(each.name, each.domain, each.overload): each for each in model.functions}
-    calls: nx.DiGraph[Function] = nx.DiGraph()
+    calls: dict[tuple[Function, Function], Node] = {}
     for caller in model.functions:
         for node in (node for graph in caller.walk() for node in paced(graph.nodes, progress)):
             if callee := functions.get((node.op_type, node.domain, node.overload)):
-                calls.add_edge(caller, callee, node=node)
-    for group in nx.strongly_connected_components(calls):
-        if inner := [node for _, callee, node in calls.edges(sorted(group, key=repr), data="node") if callee in group]:
-            message = f"The function {quoted(inner[0].op_type)} ends up calling itself, which is not allowed."
-            yield Problem(Severity.ERROR, message, inner[0].graph, inner[0])
+                calls.setdefault((caller, callee), node)
+    components = nx.strongly_connected_components(nx.DiGraph(list(calls)))
+    circle = {function: number for number, group in enumerate(components) for function in group}
+    circular = {circle[caller]: node for (caller, callee), node in calls.items() if circle[caller] == circle[callee]}
+    for node in circular.values():
+        message = f"The function {quoted(node.op_type)} ends up calling itself, which is not allowed."
+        yield Problem(Severity.ERROR, message, node.graph, node)

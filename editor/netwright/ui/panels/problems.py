@@ -88,7 +88,8 @@ class _Table(QTableView):
             self.chosen.emit(problem)
 
     def _selected_text(self) -> str:
-        parts = self.selectionModel().selection()
+        selection = self.selectionModel().selection()
+        parts = map(selection.at, range(selection.count()))
         rows = sorted({row for part in parts for row in range(part.top(), part.bottom() + 1)})
         return "\n".join(str(self.rows.problems[row]) for row in rows)
 
