@@ -94,9 +94,26 @@ def test_every_problem_is_listed_at_once_and_the_quick_ones_first():
     assert stages[1].types == found.types == infer_types(document.model)
 
 
-def test_an_unknown_operator_is_one_warning():
-    (problem,) = problems_of(parsed("(float[2] x) => (float[2] y) { a = NMS_TRT(x) b = NMS_TRT(a) y = Add(b, x) }"))
+@pytest.mark.parametrize("plugin", ["MyPlugin", "EfficientNMS_TRT"])
+def test_an_unknown_operator_is_one_warning(plugin):
+    nodes = f"a = {plugin}(x) b = {plugin}(a) y = Add(b, x)"
+    (problem,) = problems_of(parsed(f"(float[2] x) => (float[2] y) {{ {nodes} }}"))
     assert (problem.severity, "2 nodes" in problem.message) == ("warning", True)
+
+
+def test_an_operator_for_gpus_alone_is_a_warning():
+    nodes = "y = com.microsoft.BiasAdd(x, bias, x)"
+    (problem,) = problems_of(parsed(f"(float[1, 2, 320] x, float[320] bias) => (float[1, 2, 320] y) {{ {nodes} }}"))
+    assert (problem.severity, "no CPU kernel" in problem.message) == ("warning", True)
+
+
+def test_a_node_that_onnxruntime_crashes_on_costs_only_itself():
+    nodes = "a = com.microsoft.QLinearSigmoid(x, scale, zero, scale) y = Transpose(x)"
+    model = parsed(f"(uint8[2, 3] x, float scale, uint8 zero) => (uint8[?, ?] y) {{ {nodes} }}")
+    document = netwright.load(model.SerializeToString())
+    found = examine(document.model)
+    assert summary(found.problems) == [("error", "a")]
+    assert str(found.types[document.value("y")]) == "uint8[3, 2]"
 
 
 @pytest.mark.parametrize(("size", "severity"), [("5", "error"), ("n", "warning"), ("?", "warning")])

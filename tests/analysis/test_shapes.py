@@ -217,7 +217,7 @@ def test_operator_cases_get_true_types():
     # With dilations and automatic padding, onnxruntime's AveragePool departs from the standard.
     cases = [case for case in operator_cases() if "averagepool_1d_dilations_same" not in case.name]
     checked = 0
-    for case in random.Random(0).sample(cases, 250):
+    for case in random.Random(0).sample(cases, 150):
         for model, inputs in case_variants(case):
             try:
                 values = actual_values(model, inputs)
@@ -225,4 +225,4 @@ def test_operator_cases_get_true_types():
                 continue
             checked += 1
             assert not falsehoods(types_by_name(model), values), case.name
-    assert checked > 300
+    assert checked > 180

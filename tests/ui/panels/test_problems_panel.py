@@ -17,7 +17,6 @@ def some_problems(count):
 def panel(qtbot):
     panel = ProblemsPanel()
     qtbot.addWidget(panel)
-    panel.resize(900, 160)
     panel.show()
     return panel
 

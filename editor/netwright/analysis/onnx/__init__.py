@@ -1,6 +1,6 @@
 """Shapes and problems of ONNX models."""
 
 from netwright.analysis.onnx.examination import infer
-from netwright.analysis.onnx.structure import format_problems
+from netwright.analysis.onnx.structure import format_problems, is_plugin
 
-__all__ = ["format_problems", "infer"]
+__all__ = ["format_problems", "infer", "is_plugin"]

@@ -18,10 +18,12 @@ from onnx import (
 
 from netwright.analysis.onnx.facts import Fact, dtype_of, shape_of
 from netwright.analysis.onnx.snapshot import Imports, Operation
+from netwright.analysis.onnx.structure import is_plugin
 from netwright.analysis.shapes.types import is_typed
 from netwright.codecs.onnx.types import encode_type
 from netwright.graph import Array, Shape
-from netwright.ops.onnx import domains
+from netwright.ops import OperatorSpec
+from netwright.ops.onnx import domains, find
 
 
 class Conflict(NamedTuple):
@@ -77,6 +79,12 @@ class Call:
         domain, name = self.operation.domain, self.operation.name
         known = domain in domains.STANDARD and name.isascii() and defs.has(name, self.version, domain)
         return defs.get_schema(name, self.version, domain) if known else None
+
+    @cached_property
+    def spec(self) -> OperatorSpec | None:
+        """Unlike `schema`, it covers onnxruntime's own operators too."""
+        name = self.operation.name
+        return None if is_plugin(name) else find(self.operation.domain, name, self.imports)
 
     @cached_property
     def attributes(self) -> dict[str, AttributeProto]:

@@ -15,7 +15,6 @@ from netwright.analysis.onnx.wording import describe_conflict
 from netwright.analysis.shapes.types import is_typed, reshaped, resized, shapeless
 from netwright.codecs.onnx.types import type_of
 from netwright.graph import Shape, TensorType, Type
-from netwright.ops.onnx import find
 
 _DIVISIBLE = 40320
 """A size that most operators can split as they like."""
@@ -84,7 +83,7 @@ def _standard(call: Call) -> tuple[Fact, ...]:
     """What the owner of the operator infers: ONNX, or for its own operators onnxruntime."""
     schema = call.schema
     if schema is None:
-        if not _is_known(call):
+        if call.spec is None:
             return (UNKNOWN,) * len(call.outputs)
         from netwright.analysis.onnx import runtime
 
@@ -124,7 +123,7 @@ def _refined(call: Call, sizes: Sizes, outputs: tuple[Fact, ...]) -> tuple[Fact,
 
 def _output_dtype(call: Call, output: Fact) -> str:
     """Where ONNX's inference does not give it, the spec may fix it, or tie it to the first input's."""
-    spec = find(call.operation.domain, call.operation.name, call.imports)
+    spec = call.spec
     if is_typed(output.type) or spec is None:
         return dtype_of(output)
     if len(spec.outputs[0].types) == 1:
@@ -132,14 +131,10 @@ def _output_dtype(call: Call, output: Fact) -> str:
     return dtype_of(call.input(0) if spec.inputs[0].type_variable == spec.outputs[0].type_variable else output)
 
 
-def _is_known(call: Call) -> bool:
-    return find(call.operation.domain, call.operation.name, call.imports) is not None
-
-
 def _with_second_opinion(call: Call, outputs: tuple[Fact, ...]) -> tuple[Fact, ...]:
     """For onnxruntime's operators, whose inference is patchy, and wherever ONNX has found nothing."""
     found = all(is_typed(fact.type) for wanted, fact in zip(call.outputs, outputs, strict=True) if wanted)
-    if (call.schema is not None and found) or not (call.typed and _is_known(call)):
+    if (call.schema is not None and found) or not (call.typed and call.spec):
         return outputs
     from netwright.analysis.onnx import extensions  # slow to import, and few models need it
 

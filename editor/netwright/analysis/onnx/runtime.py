@@ -6,45 +6,50 @@ with the weights as inputs.
 
 import re
 from collections.abc import Iterator
-from functools import cache
-from typing import Any
+from functools import cache, lru_cache
+from typing import cast
 
 from onnx import IR_VERSION, GraphProto, ModelProto, TensorProto, defs, helper
 
+from netwright.analysis import child
 from netwright.analysis.onnx.call import Call, Conflict
 from netwright.analysis.onnx.facts import shape_of
-from netwright.analysis.onnx.snapshot import OMITTED, Imports, Skeleton
+from netwright.analysis.onnx.loading import RUNTIME, Loading, load
+from netwright.analysis.onnx.snapshot import OMITTED, Skeleton
 from netwright.analysis.onnx.wording import listed, tidy, type_mismatch
-from netwright.analysis.shapes.types import reshaped, shapeless
-from netwright.codecs.onnx.types import dtype_name
-from netwright.graph import TensorType, Type
-from netwright.ops.onnx import domains, find
-from netwright.ops.onnx.runtime import onnxruntime
+from netwright.analysis.shapes.types import reshaped, resized, shapeless
+from netwright.graph import Type
+from netwright.ops.onnx import domains
 from netwright.progress import Progress
 
-_RUNTIME = f"onnxruntime {onnxruntime.__version__}"
-_PREAMBLE = re.compile(
-    r"\[ONNXRuntimeError\] : \d+ : \w+ : |Exception during initialization: |This is an invalid model\. "
-    r"|Node \(\w*\) Op \(\w+\) |\[\w+Error\] |In Node, \(.*?\) -> \(.*?\) , Error "
-    r"|\S+\.(cc|h):\d+ .*? was false\. (?=\S)|\S+\.(cc|h):\d+ .*?[)>\]]( const)? (?=[A-Z]\w* )",
-    re.DOTALL,
-)
-"""What surrounds the reason: status codes, the node's description, and the place in onnxruntime's source."""
+_AHEAD = 4
+"""How many versions onnxruntime may be ahead of the installed onnx."""
 
 
 def refusals(skeleton: Skeleton, calls: list[tuple[int, Call]], progress: Progress) -> Iterator[Conflict]:
     yield from (Conflict(OMITTED, message) for message in _version_refusals(skeleton))
-    verdicts: dict[Call, str] = {}
+    verdicts: dict[Call, Conflict | None] = {}
     accepted: set[object] = set()
     for index, (node, call) in enumerate(calls):
         if call not in verdicts:
             progress(index / len(calls))
             kind = _kind(call)
-            verdicts[call] = _refusal(call) if kind not in accepted and _can_ask(call) else ""
-            if not verdicts[call]:
+            verdicts[call] = _refusal(node, call) if kind not in accepted and _can_ask(call) else None
+            if verdicts[call] is None:
                 accepted.add(kind)
-        if verdicts[call]:
-            yield Conflict(node, verdicts[call])
+        if verdict := verdicts[call]:
+            yield verdict._replace(node=node)
+
+
+def loads(call: Call) -> bool:
+    return _can_ask(call) and not _ask(call).refusal
+
+
+def output_types(call: Call) -> list[Type | None]:
+    found = _ask(call).outputs if _can_ask(call) else {}
+    given = {size for fact in call.inputs for size in shape_of(fact) or ()}
+    types = (found.get(f"o{index}") for index in range(len(call.outputs)))
+    return [resized(each, lambda size: size if isinstance(size, int) or size in given else None) for each in types]
 
 
 def _kind(call: Call) -> object:
@@ -55,101 +60,69 @@ def _kind(call: Call) -> object:
     return call.operation, call.imports, call.outputs, ranks
 
 
+def _can_ask(call: Call) -> bool:
+    """Whether an answer would be about this node, and not about what we lack of it or about its opset."""
+    if call.spec is None or not call.typed or not all(each.whole for _, each in call.operation.settings):
+        return False
+    domain = call.operation.domain
+    return domain not in domains.STANDARD or call.spec.since_version <= _latest_opset(domain)
+
+
+def _refusal(node: int, call: Call) -> Conflict | None:
+    reason, name = _ask(call).refusal, call.operation.name
+    if not reason or "type inference failed" in reason:  # it wants the outputs' types stored, as the model may do
+        return None
+    if re.search("find an implementation|find kernel|not a registered function", reason):
+        types = list(dict.fromkeys(str(shapeless(fact.type)) for fact in call.given().values()))
+        message = f"{RUNTIME} has no CPU kernel for {name}{' on ' + listed(types) if types else ''}"
+        if call.schema is None:  # many of its own operators are made for GPUs alone
+            return Conflict(node, f"{message}; the model needs another execution provider.", certain=False)
+        return Conflict(node, f"{message} at opset {call.version}.")
+    return Conflict(node, type_mismatch(call) or f"{RUNTIME} refuses this {name}: {tidy(reason)}.")
+
+
+def _ask(call: Call) -> Loading:
+    imports = {"": dict(call.imports).get("", _latest_opset("")), call.operation.domain: call.version}
+    usable = {each: min(at, _latest_opset(each)) if each in domains.STANDARD else at for each, at in imports.items()}
+    model = _model(call.graph(), usable, _latest_ir())
+    return load(model) if call.schema else _load_apart(model)
+
+
+@lru_cache(maxsize=1024)
+def _load_apart(model: bytes) -> Loading:
+    """Some of its own operators abort on odd nodes. In a further process, that costs only the one node."""
+    try:
+        return cast(Loading, child.call(f"{load.__module__}:{load.__name__}", model, patience=20))
+    except child.ChildError:
+        return Loading("loading it crashes the process", {})
+
+
 def _version_refusals(skeleton: Skeleton) -> Iterator[str]:
     if skeleton.ir_version > _latest_ir():
-        yield f"{_RUNTIME} reads IR versions up to {_latest_ir()}, and the model has {skeleton.ir_version}."
+        yield f"{RUNTIME} reads IR versions up to {_latest_ir()}, and the model has {skeleton.ir_version}."
     imports = set(skeleton.imports).union(*(each.imports for each in skeleton.functions.values()))
     for domain, version in sorted(imports):
         if domain in domains.STANDARD and version > (latest := _latest_opset(domain)):
-            yield f"{_RUNTIME} runs {domain or 'ai.onnx'} up to opset {latest}, and the model imports {version}."
+            yield f"{RUNTIME} runs {domain or 'ai.onnx'} up to opset {latest}, and the model imports {version}."
 
 
 @cache
 def _latest_ir() -> int:
-    return next(version for version in range(IR_VERSION + 4, 0, -1) if not _load(_trivial((), version)))
+    return next(version for version in range(IR_VERSION + _AHEAD, 0, -1) if _takes({}, version))
 
 
 @cache
 def _latest_opset(domain: str) -> int:
-    versions = range(defs.C.schema_version_map()[domain][1] + 4, 0, -1)
-    return next((each for each in versions if not _load(_trivial(((domain, each),), _latest_ir()))), 0)
+    versions = range(defs.C.schema_version_map()[domain][1] + _AHEAD, 0, -1)
+    return next((version for version in versions if _takes({domain: version}, _latest_ir())), 0)
 
 
-def _can_ask(call: Call) -> bool:
-    """Whether an answer would be about this node, and not about what we lack of it or about its opset."""
-    domain = call.operation.domain
-    spec = find(domain, call.operation.name, call.imports)
-    if spec is None or not call.typed or any(each.reference or not each.whole for _, each in call.operation.settings):
-        return False
-    return domain not in domains.STANDARD or spec.since_version <= _latest_opset(domain)
-
-
-def loads(call: Call) -> bool:
-    return _can_ask(call) and not _load(_alone(call))
-
-
-def output_types(call: Call) -> list[Type | None]:
-    try:
-        found = {each.name: each for each in _session(_alone(call)).get_outputs()} if _can_ask(call) else {}
-    except Exception:
-        found = {}
-    given = {size for fact in call.inputs for size in shape_of(fact) or ()}
-    types: list[Type | None] = [None] * len(call.outputs)
-    for name, output in found.items():
-        if match := re.fullmatch(r"tensor\((\w+)\)", output.type):
-            shape = tuple(size if isinstance(size, int) or size in given else None for size in output.shape)
-            # It says the same of a scalar as of an unknown rank.
-            types[int(name[1:])] = TensorType(dtype_name(TensorProto.DataType.Value(match[1].upper())), shape or None)
-    return types
-
-
-def _refusal(call: Call) -> str:
-    reason = _load(_alone(call))
-    if not reason:
-        return ""
-    name = call.operation.name
-    if re.search("find an implementation|find kernel|not a registered function", reason):
-        types = list(dict.fromkeys(str(shapeless(fact.type)) for fact in call.given().values()))
-        taking = f" on {listed(types)}" if types else ""
-        return f"{_RUNTIME} has no CPU kernel for {name}{taking} at opset {call.version}."
-    return type_mismatch(call) or f"{_RUNTIME} refuses this {name}: {tidy(_PREAMBLE.sub('', reason))}."
-
-
-def _alone(call: Call) -> ModelProto:
-    imports = {"": dict(call.imports).get("", _latest_opset("")), call.operation.domain: call.version}
-    usable = {each: min(at, _latest_opset(each)) if each in domains.STANDARD else at for each, at in imports.items()}
-    return _model(call.graph(), tuple(usable.items()), _latest_ir())
-
-
-def _trivial(imports: Imports, ir_version: int) -> ModelProto:
-    x, y = (helper.make_tensor_value_info(name, 1, [1]) for name in "xy")
+def _takes(imports: dict[str, int], ir_version: int) -> bool:
+    x, y = (helper.make_tensor_value_info(name, TensorProto.FLOAT, [1]) for name in "xy")
     graph = helper.make_graph([helper.make_node("Identity", ["x"], ["y"])], "g", [x], [y])
-    return _model(graph, tuple(({"": 13} | dict(imports)).items()), ir_version)
+    return not load(_model(graph, {"": 13} | imports, ir_version)).refusal
 
 
-def _model(graph: GraphProto, imports: Imports, ir_version: int) -> ModelProto:
-    return ModelProto(graph=graph, opset_import=[helper.make_opsetid(*each) for each in imports], ir_version=ir_version)
-
-
-@cache
-def _options() -> Any:
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 4
-    options.intra_op_num_threads = 1
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    return options
-
-
-def _session(model: ModelProto) -> Any:
-    """Raises anything, since onnxruntime's errors have no common base."""
-    providers = ["CPUExecutionProvider"]
-    return onnxruntime.InferenceSession(model.SerializeToString(), _options(), providers, enable_fallback=False)
-
-
-def _load(model: ModelProto) -> str:
-    """Why onnxruntime cannot load `model`, or "" if it can."""
-    try:
-        _session(model)
-    except Exception as error:
-        return str(error)
-    return ""
+def _model(graph: GraphProto, imports: dict[str, int], ir_version: int) -> bytes:
+    opsets = [helper.make_opsetid(*each) for each in imports.items()]
+    return ModelProto(graph=graph, opset_import=opsets, ir_version=ir_version).SerializeToString()

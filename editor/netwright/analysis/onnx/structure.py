@@ -9,6 +9,11 @@ from netwright.progress import Progress
 from netwright.text import quoted
 
 
+def is_plugin(op_type: str) -> bool:
+    """onnxruntime has specs for a few TensorRT plugins, but only to pass them on, and they lag behind TensorRT's."""
+    return op_type.endswith("_TRT")
+
+
 def format_problems(model: Model, graph: Graph, progress: Progress) -> Iterator[Problem]:
     if graph is model.graph:
         yield from _interface(model)

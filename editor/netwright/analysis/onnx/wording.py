@@ -6,7 +6,6 @@ from netwright.analysis.onnx.call import Call
 from netwright.analysis.onnx.sizes import Sizes
 from netwright.analysis.shapes.types import resized, shapeless
 from netwright.ops import Arity
-from netwright.ops.onnx import find
 from netwright.ops.specs import parameter_at
 from netwright.text import printable, quoted, shorten
 
@@ -19,7 +18,7 @@ def describe_conflict(call: Call, sizes: Sizes, reason: str) -> str:
 
 def type_mismatch(call: Call) -> str:
     """The first input whose type the operator's spec does not allow, or ""."""
-    spec = find(call.operation.domain, call.operation.name, call.imports)
+    spec = call.spec
     if spec is None:
         return ""
     bound: dict[str, tuple[str, str]] = {}

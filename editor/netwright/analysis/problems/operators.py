@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from netwright import ops
+from netwright.analysis.shapes.formats import analyst
 from netwright.analysis.shapes.results import Problem, Severity
 from netwright.graph import Function, Graph, Model, Node
 from netwright.layout.pacing import paced
@@ -17,7 +18,7 @@ def spec_problems(model: Model, graph: Graph, progress: Progress) -> Iterator[Pr
         slots = tuple(map(bool, node.inputs)), tuple(map(bool, node.outputs))
         key = node.op_type, node.domain, node.overload, slots, *map(id, attributes)
         if key not in verdicts:
-            verdicts[key] = attributes, ops.check_node(model, node)
+            verdicts[key] = attributes, [] if analyst(model).is_plugin(node.op_type) else ops.check_node(model, node)
         for violation in verdicts[key][1]:
             yield Problem(Severity.ERROR, violation.message, graph, node)
 
@@ -30,7 +31,7 @@ def unknown_operators(model: Model, graphs: list[Graph], explained: set[Node], p
         for node in paced(graph.nodes, progress):
             users.setdefault((node.op_type, node.domain, node.overload, opsets), []).append(node)
     for first, *others in users.values():
-        if first not in explained and ops.spec_of(model, first) is None:
+        if first not in explained and (analyst(model).is_plugin(first.op_type) or not ops.spec_of(model, first)):
             name = quoted(".".join(filter(None, (first.domain, first.op_type))))
             nodes = f"its {counted(len(others) + 1, 'node')} are" if others else "this node is"
             message = f"The operator {name} is unknown, so {nodes} not checked; a runtime needs a plugin for it."

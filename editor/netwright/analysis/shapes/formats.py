@@ -14,6 +14,9 @@ _ANALYSTS = {"onnx": "netwright.analysis.onnx"}
 class Analyst(Protocol):
     """What the package of each format offers."""
 
+    def is_plugin(self, op_type: str) -> bool:
+        """Whether the operator belongs to another runtime, so that any spec we have is not to be held against it."""
+
     def format_problems(self, model: Model, graph: Graph, progress: Progress) -> Iterator[Problem]:
         """Where one graph, without its subgraphs, breaks rules that only this format has."""
 
