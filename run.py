@@ -34,6 +34,7 @@ def install(extra: str) -> None:
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     command = [PYTHON, "-m", "pip", "install", "--quiet", "--constraint", str(PINS), "--editable"]
     subprocess.run([*command, f".[{extra}]" if extra else "."], cwd=ROOT, check=True)
+    subprocess.run([PYTHON, "-m", "compileall", "-q", "editor"], cwd=ROOT, check=True)  # pip leaves that to first use
     stamp.write_text(wanted)
 
 

@@ -19,6 +19,8 @@ from netwright.text import quoted
 from netwright.ui import system
 
 if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
     from netwright.ui.window import MainWindow
 
 # PySide inspects the source of every module that is imported after it, so the large libraries go first.
@@ -29,6 +31,24 @@ _QUICK_PNG = 80  # Qt's "quality": light compression
 def run_window(paths: Sequence[Path], flat: bool, screenshot: Path | None) -> int:
     if obstacle := system.obstacle(window=True):
         raise Error(obstacle)
+    application, window = start_application(paths, flat, remember=screenshot is None)
+
+    from netwright.ui.tasks import stop_all_tasks
+
+    try:
+        if screenshot:
+            _take_screenshot(window, screenshot)
+            return 0
+        sys.excepthook = lambda *raised: _report_fault(window, *raised)
+        window.files.start()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        return application.exec()
+    finally:
+        stop_all_tasks()
+
+
+def start_application(paths: Sequence[Path], flat: bool, remember: bool) -> tuple[QApplication, MainWindow]:
+    """Show the window, with the models on their way."""
     gc.disable()  # nothing that start-up makes is garbage
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a pool that the window never uses
     sys.setswitchinterval(0.001)  # the window waits this long for a worker, at each call into Qt
@@ -40,31 +60,21 @@ def run_window(paths: Sequence[Path], flat: bool, screenshot: Path | None) -> in
 
     from netwright.ui import theme
     from netwright.ui.settings import Settings
-    from netwright.ui.tasks import stop_all_tasks
     from netwright.ui.window import MainWindow
 
     application = QApplication(["netwright"])
     application.setDesktopFileName("netwright")
     application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "netwright.svg")))
-    settings = Settings(remember=screenshot is None)
+    settings = Settings(remember)
     theme.apply(settings.preferences.theme)
     application.styleHints().colorSchemeChanged.connect(lambda: theme.apply(settings.preferences.theme))
     window = MainWindow(settings, flat)
+    gc.freeze()
+    gc.enable()
     for path in paths:
         window.files.open(path)
     window.show()
-    try:
-        if screenshot:
-            _take_screenshot(window, screenshot)
-            return 0
-        window.files.start()
-        sys.excepthook = lambda *raised: _report_fault(window, *raised)
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        gc.freeze()
-        gc.enable()
-        return application.exec()
-    finally:
-        stop_all_tasks()
+    return application, window
 
 
 def _take_screenshot(window: MainWindow, path: Path) -> None:

@@ -17,8 +17,9 @@ from netwright.errors import SaveError
 from netwright.graph import Type, Value
 from netwright.progress import Progress
 from netwright.text import quoted
+from netwright.ui.canvas.culling import Window
 from netwright.ui.canvas.labels import Labels
-from netwright.ui.canvas.painter import DiagramPainter, Window
+from netwright.ui.canvas.painter import DiagramPainter
 from netwright.ui.diagram.diagram import Area, Diagram
 from netwright.ui.theme import Theme
 

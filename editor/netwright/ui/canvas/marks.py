@@ -11,7 +11,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from netwright.ui.canvas.boxes import blend, corner_radius
-from netwright.ui.canvas.painter import FAR, DiagramPainter, Thinned, Window, fill_rectangles
+from netwright.ui.canvas.culling import Thinned, Window
+from netwright.ui.canvas.painter import FAR, DiagramPainter
+from netwright.ui.canvas.paths import fill_rectangles
 from netwright.ui.diagram.diagram import Diagram, Indices, Item, Marked
 from netwright.ui.diagram.fonts import Font
 
@@ -88,6 +90,8 @@ class MarkPainter:
         self._base.paint_segments(painter, window, segments, ink, max(2.0, 2 * window.scale) if few else 0)
 
     def outline(self, painter: QPainter, window: Window, boxes: Indices, ink: QColor, spread: float) -> None:
+        if not len(boxes):
+            return
         corners = window.project(self._diagram.geometry.boxes[boxes], clipped=True)
         plain = ~self._diagram.is_frame[boxes] & (window.scale < FAR or len(boxes) > 300)
         if plain.any():

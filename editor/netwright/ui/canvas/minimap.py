@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from netwright.ui import theme
 from netwright.ui.canvas.camera import Camera
-from netwright.ui.canvas.painter import Window
+from netwright.ui.canvas.culling import Window
 from netwright.ui.canvas.widget import Canvas
 from netwright.ui.diagram.diagram import Area
 
@@ -25,6 +25,7 @@ class Minimap(QWidget):
         self.setAccessibleName("Minimap")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._canvas = canvas
         self._wanted = True
         self._picture = QPixmap()

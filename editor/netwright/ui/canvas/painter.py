@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
@@ -14,8 +13,9 @@ from netwright.graph import Type, Value
 from netwright.progress import Progress, ignore_progress
 from netwright.ui.canvas import paths
 from netwright.ui.canvas.boxes import RADIUS, BoxPainter, Sprites, blend
+from netwright.ui.canvas.culling import Thinned, Window
 from netwright.ui.canvas.labels import HEIGHT, Labels
-from netwright.ui.diagram.diagram import Area, Diagram, Extents, Indices, Item
+from netwright.ui.diagram.diagram import Diagram, Indices, Item
 from netwright.ui.diagram.faces import TITLE_HEIGHT, Face
 from netwright.ui.diagram.fonts import Font
 from netwright.ui.theme import Theme
@@ -29,46 +29,6 @@ _LABELS_FROM = 0.62
 _CURVES_FROM = 0.04
 _MOST_CURVES = 1500
 _SMALLEST_FRAME = 10  # pixels
-
-
-class Window:
-    """An area of the diagram, and the pixels that it covers. The minimap scales its two directions differently."""
-
-    def __init__(self, area: Area, scale: float, vertical_scale: float | None = None) -> None:
-        self.area = area
-        self._origin = np.array([area.left, area.top] * 2)
-        self._scales = np.array([scale, vertical_scale or scale] * 2)
-        self.scale = min(scale, vertical_scale or scale)
-        self.cell = tuple(math.floor(-math.log2(each)) for each in self._scales[:2])
-        """The largest powers of two that are no more than a pixel, across and down."""
-
-    def project(self, corners: paths.Points, clipped: bool = False) -> paths.Points:
-        """Clipping suits boxes and straight runs. It spares Qt coordinates in the millions."""
-        if clipped:
-            limit = self.area.grown(30 / self.scale)
-            corners = np.clip(corners, limit[:2] * 2, limit[2:] * 2)
-        projected: paths.Points = (corners - self._origin) * self._scales
-        return projected
-
-
-class Thinned:
-    """Rectangles or segments, without those that would land on the same pixels as another."""
-
-    def __init__(self, corners: paths.Points, candidates: Indices) -> None:
-        self._corners = corners
-        self._candidates = candidates
-        self._levels: dict[tuple[int, ...], tuple[Indices, Extents]] = {}
-
-    def visible(self, window: Window) -> Indices:
-        if window.cell not in self._levels:
-            finer = [kept for cell, (kept, _) in self._levels.items() if all(map(int.__le__, cell, window.cell))]
-            candidates = min(finer, key=len, default=self._candidates)
-            cells = (self._corners[candidates] / np.exp2(window.cell * 2)).astype(np.int64)
-            keys = cells @ np.array([0x9E3779B97F4A7C1, 0x2545F4914F6CDD1, 0x1B87359364DB3C5, 1])
-            kept = candidates[np.unique(keys, return_index=True)[1]]
-            self._levels[window.cell] = kept, Extents(self._corners[kept])
-        kept, extents = self._levels[window.cell]
-        return kept[extents.touching(window.area)]
 
 
 class DiagramPainter:
@@ -114,6 +74,8 @@ class DiagramPainter:
 
     def paint_segments(self, painter: QPainter, window: Window, segments: Indices, color: QColor, width: float) -> None:
         """A width of 0 is the ordinary one for the zoom."""
+        if not len(segments):
+            return
         geometry, scale = self.diagram.geometry, window.scale
         ends = geometry.segments[segments]
         straight = (ends[:, 0] == ends[:, 2]) | (ends[:, 1] == ends[:, 3])
@@ -141,7 +103,7 @@ class DiagramPainter:
             paints = self._paints[boxes]
             for paint in np.flatnonzero(np.bincount(paints)).tolist():
                 color = self._boxes.fill(self._paint_names[paint])
-                fill_rectangles(painter, corners[paints == paint], color, 1.5)
+                paths.fill_rectangles(painter, corners[paints == paint], color, 1.5)
         elif self._sprites:
             ratio = painter.device().devicePixelRatioF()
             self._sprites.use(window.scale, ratio)
@@ -198,15 +160,6 @@ class DiagramPainter:
 
 def _tinted(face: Face, color: str | None, theme: Theme) -> Face:
     return face._replace(category=color or (theme.color["untinted"].name() if face.category else ""))
-
-
-def fill_rectangles(painter: QPainter, corners: paths.Points, color: QColor, smallest: float) -> None:
-    sizes = np.maximum(corners[:, 2:] - corners[:, :2], smallest)
-    origins = (corners[:, :2] + corners[:, 2:] - sizes) / 2
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(color)
-    painter.drawRects([QRectF(*rect) for rect in np.hstack([origins, sizes]).tolist()])
 
 
 @contextmanager

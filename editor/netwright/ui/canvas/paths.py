@@ -1,14 +1,15 @@
-"""Arrays to painter paths, without a call into Qt for each point."""
+"""Painting from arrays, without a call into Qt for each point."""
 
 import struct
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QByteArray, QDataStream
-from PySide6.QtGui import QPainterPath
+from PySide6.QtCore import QByteArray, QDataStream, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 Points = NDArray[np.float64]
 
+_FEW_RECTANGLES = 100
 _MOVE, _LINE, _CURVE, _CURVE_DATA = range(4)
 _ELEMENT = np.dtype([("kind", ">i4"), ("x", ">f8"), ("y", ">f8")])
 
@@ -40,3 +41,20 @@ def curves(segments: Points, horizontal: bool) -> QPainterPath:
 def arrowheads(tips: Points, size: float, horizontal: bool) -> QPainterPath:
     outline = np.array([[0, 0], [-0.45, -1], [0.45, -1], [0, 0]]) * size
     return _path(tips[:, None] + (outline[:, ::-1] if horizontal else outline), (_MOVE, _LINE, _LINE, _LINE))
+
+
+def fill_rectangles(painter: QPainter, corners: Points, color: QColor, smallest: float) -> None:
+    sizes = np.maximum(corners[:, 2:] - corners[:, :2], smallest)
+    origins = (corners[:, :2] + corners[:, 2:] - sizes) / 2
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    if len(corners) <= _FEW_RECTANGLES or sizes[:, 1].mean() > 4:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(color)
+        painter.drawRects([QRectF(*rect) for rect in np.hstack([origins, sizes]).tolist()])
+        return
+    # Many low ones are quicker as a line for each row of device pixels.
+    ratio = painter.device().devicePixelRatioF()
+    rows = np.round(sizes[:, 1] * ratio).astype(np.int64)
+    left, top, width = (column.repeat(rows) for column in (*origins.T, sizes[:, 0]))
+    y = top + (np.arange(rows.sum()) - (rows.cumsum() - rows).repeat(rows)) / ratio
+    painter.strokePath(lines(np.column_stack([left, y, left + width, y])), QPen(color, 0, c=Qt.PenCapStyle.FlatCap))

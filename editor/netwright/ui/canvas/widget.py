@@ -14,8 +14,9 @@ from netwright.graph import Type, Value
 from netwright.ui import theme
 from netwright.ui.canvas.camera import LARGEST_SCALE, Camera
 from netwright.ui.canvas.controls import Controls
+from netwright.ui.canvas.culling import Window
 from netwright.ui.canvas.marks import MarkPainter, Marks
-from netwright.ui.canvas.painter import DiagramPainter, Tint, Window
+from netwright.ui.canvas.painter import DiagramPainter, Tint
 from netwright.ui.diagram.diagram import Area, Diagram, Hit, Item, Marked
 from netwright.ui.tasks import foreground
 

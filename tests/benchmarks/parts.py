@@ -1,0 +1,148 @@
+"""The rows of the benchmark."""
+
+import json
+import shutil
+import sys
+
+from tests.benchmarks.bench import NETWRIGHT, Row
+from tests.benchmarks.score_layout import score
+
+LLAMAS = "llama80_dynamo", "llama80_ts"
+SMALL = "minilm", "ocr_rec", "mobilenetv2_int8.tflite"
+REAL = "magika", "ocr_rec", "ocr_cls", "silero", "resnet_fn", "sk_forest", "minilm", "kokoro", "piper", *LLAMAS
+
+EDIT_AND_SAVE = """
+import netwright, sys
+model = netwright.open(sys.argv[1])
+model.set_attribute(next(node for node in model.graph.nodes if node.op_type == "Softmax"), "axis", 3)
+model.save(sys.argv[2])
+"""
+EDIT_AND_SAVE_WITH_ONNX = """
+import onnx, os, sys
+model = onnx.load(sys.argv[1])
+next(node for node in model.graph.node if node.op_type == "Softmax").attribute[0].i = 3
+with open(sys.argv[2], "wb") as file:
+    onnx.save(model, file)
+    file.flush()
+    os.fsync(file.fileno())
+"""
+
+
+def against(what, ours, peer, peer_seconds, times):
+    ratio = peer_seconds / ours.seconds
+    return Row(what, f"{ours.seconds:.2f} s, {ratio:.1f}×", f"{peer} {peer_seconds:.2f} s", f"{times}×", ratio >= times)
+
+
+def under(what, amount, limit, unit="ms"):
+    return Row(what, f"{amount:.0f} {unit}", "", f"under {limit} {unit}", amount < limit)
+
+
+def launch(bench):
+    """Launch to a drawn graph, every node drawn"""
+    peaks = []
+    for names, times in (SMALL, 2), (["kokoro"], 8), (["piper"], 10):
+        for name, path in bench.models(*names):
+            peaks.append(run := bench.launch(path))
+            yield against(name, run, "Netron", bench.netron(path), times)
+    for name, path in bench.models(*LLAMAS):
+        peaks.append(run := bench.launch(path))
+        yield against(name, run, "Netron on piper", bench.netron(bench.model("piper")), 5)
+    yield under("Peak memory, the most of these", max(run.peak_mb for run in peaks), 250, "MB")
+
+
+def scale(bench):
+    """Ten times the size"""
+    for small, large in (
+        ("10,000 nodes", "100,000 nodes"),
+        *((f"1,000 {what}", f"10,000 {what}") for what in ("branches", "subgraphs", "consumers")),
+    ):
+        first, second = (bench.launch(bench.model(name)) for name in (small, large))
+        ratio = second.seconds / first.seconds
+        yield Row(
+            large,
+            f"{second.seconds:.2f} s, {ratio:.1f}×",
+            f"{small}: {first.seconds:.2f} s",
+            "at most 12×",
+            ratio <= 12,
+        )
+        if large == "100,000 nodes":
+            yield under("Peak memory at 100,000 nodes", second.peak_mb, 1000, "MB")
+
+
+def huge(bench):
+    """Huge weights"""
+    fat, saved = bench.model("1.8 GB"), bench.folder / "saved.onnx"
+    opened = bench.launch(fat)
+    yield against("Launch, 1.8 GB in one file", opened, "Netron", bench.netron(fat), 12)
+    external, tiny = (bench.launch(bench.model(name)) for name in ("8 GB", "8 GB's graph"))
+    extra = external.seconds / tiny.seconds - 1
+    peer = f"tiny weights {tiny.seconds:.2f} s"
+    yield Row("Launch, 8 GB external", f"{external.seconds:.2f} s, {extra:+.0%}", peer, "within 10%", extra <= 0.1)
+    yield under("Peak memory of those", max(opened.peak_mb, external.peak_mb), 250, "MB")
+    ours, theirs = (
+        bench.median([sys.executable, "-c", script, fat, saved], 3)
+        for script in (EDIT_AND_SAVE, EDIT_AND_SAVE_WITH_ONNX)
+    )
+    saved.unlink()
+    yield against("Script: open, edit, save 1.8 GB", ours, "onnx", theirs.seconds, 5)
+    yield under("Its peak memory", ours.peak_mb, 250, "MB")
+
+
+def window(bench):
+    """In the window, every node drawn"""
+    limits = {"attribute edit": 50, "undo": 50, "search keystroke": 50, "structural edit": 150, "opening a group": 150}
+    for name, path in bench.models("piper", "llama80_ts", "18,000 nodes", "100,000 nodes"):
+        times = bench.report(
+            "in_window", path, "frames", "stalls", *(["edits"] if "18" in name or "80" in name else [])
+        )
+        yield under(f"{name}: a frame, 95th percentile", times["frame"], 16)
+        yield from (under(f"{name}: {what}", times[what], limit) for what, limit in limits.items() if what in times)
+        stall = max(times[f"stall {during}"] for during in ("opening", "examining", "saving"))
+        yield under(f"{name}: longest stall while opening, checking and saving", stall, 100)
+
+
+def layout(bench):
+    """Layout quality"""
+    for names, share, slack in (("magika", "ocr_rec", "minilm"), 1, 2), (("kokoro", "piper"), 0.5, 0):
+        for name, path in bench.models(*names):
+            drawn = bench.folder / f"netwright-{name}.json"
+            bench.run([*NETWRIGHT, "render", path, "--flat", "-o", drawn])
+            ours, theirs = score(drawn), score(bench.netron_geometry(path))
+            faults = sum(ours[kind] for kind in ("overlaps", "through", "merged"))
+            yield Row(f"{name}: overlaps, edges through boxes, merged values", str(faults), "", "0", faults == 0)
+            for kind, limit in ("crossings", theirs["crossings"] * share + slack), ("ink", theirs["ink"] * share):
+                peer = f"Netron {theirs[kind]:,}"
+                yield Row(f"{name}: {kind}", f"{ours[kind]:,}", peer, f"at most {int(limit):,}", ours[kind] <= limit)
+
+
+def shapes(bench):
+    """Values that get a rank"""
+    for name, path in bench.models(*REAL):
+        found = json.loads(bench.output([*NETWRIGHT, "shapes", path, "--json"]))
+        share = sum(each["shape"] is not None for each in found.values()) / len(found)
+        yield Row(name, f"{share:.1%}", "", "95%", share >= 0.95)
+
+
+def commands(bench):
+    """The command line, as whole processes"""
+    out = bench.folder / "out"
+    for command in (
+        ["info"],
+        ["check"],
+        ["shapes", "--json"],
+        ["render", "--flat", "-o", out / "graph.svg"],
+        ["convert", "--external-data", "-o", out / "converted.onnx"],
+        ["diff", None],
+        ["run"],
+    ):
+        seconds = []
+        for _, path in bench.models("minilm", "10,000 nodes", "100,000 nodes"):
+            out.mkdir()
+            seconds.append(bench.run([*NETWRIGHT, command[0], path, *(each or path for each in command[1:])]).seconds)
+            shutil.rmtree(out)
+        small, medium, large = seconds
+        ours = f"minilm {small:.1f} s; 10,000 nodes {medium:.1f} s; 100,000 nodes {large:.1f} s"
+        yield Row(command[0], ours, "", "at most 12× for 10× the nodes", large / medium <= 12)
+
+
+ALL = {part.__name__: part for part in (launch, scale, huge, window, layout, shapes, commands)}
