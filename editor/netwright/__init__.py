@@ -14,23 +14,25 @@ from netwright.errors import (
     FileChangedError,
     NotFoundError,
     OpenError,
+    RecipeError,
     SaveError,
 )
 
 if TYPE_CHECKING:
-    from netwright.api import Document, load, open
+    from netwright.api import Clip, Document, load, new, open
     from netwright.graph import Attribute, Graph, Kind, Node, Tensor, TensorType, Value
 
 __version__ = "0.1.0"
 
 _HOMES = {
-    "api": ("Document", "load", "open"),
+    "api": ("Clip", "Document", "load", "new", "open"),
     "graph": ("Attribute", "Graph", "Kind", "Node", "Tensor", "TensorType", "Value"),
 }
 
 __all__ = [
     "Attribute",
     "CancelledError",
+    "Clip",
     "DataError",
     "Document",
     "EditError",
@@ -41,11 +43,13 @@ __all__ = [
     "Node",
     "NotFoundError",
     "OpenError",
+    "RecipeError",
     "SaveError",
     "Tensor",
     "TensorType",
     "Value",
     "load",
+    "new",
     "open",
 ]
 

@@ -25,6 +25,10 @@ class EditError(Error):
     """An edit was refused."""
 
 
+class RecipeError(EditError):
+    """A recipe cannot be read or written, or one of its steps does not fit the model."""
+
+
 class NotFoundError(Error, LookupError):
     """A name matches nothing in the model, or more than one thing."""
 

@@ -31,6 +31,11 @@ class Codec(Protocol):
 
     def dump(self, model: Model) -> bytes: ...
 
+    def clone(self, model: Model, independent: bool) -> tuple[Model, Origin]:
+        """A copy with elements of its own. Its weights stay in the original's files, unless it is `independent`."""
+
+    def empty(self, name: str, opset: int) -> bytes: ...
+
 
 def codec(format: str) -> Codec:
     return cast(Codec, importlib.import_module(f"{__name__}.{format}"))

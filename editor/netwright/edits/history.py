@@ -4,22 +4,51 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from netwright.edits.primitives import Primitive
 from netwright.errors import EditError
-from netwright.graph import Model
+from netwright.graph import Graph, Model, Type, Value
 
 Listener = Callable[[Sequence[Primitive]], None]
 
 
-@dataclass(eq=False)
-class Step:
-    """What one command did, and so one step of undo."""
+class Call(NamedTuple):
+    """A command as a recipe keeps it."""
 
-    model: Model
-    label: str = ""
-    primitives: list[Primitive] = field(default_factory=list)
+    command: str
+    arguments: dict[str, Any]
+    """As `netwright.edits.arguments` encodes them."""
+    label: str
+    saw: dict[str, str]
+    """The fingerprints of the weights that it replaced, by name."""
+    size: int
+    """How many primitives it took."""
+
+
+class Findings:
+    """What earlier steps found out, which spares later ones a walk over the whole graph. It changes no result."""
+
+    def __init__(self) -> None:
+        self.sorted: set[Graph] = set()
+        self.shapeless: set[Value] = set()
+        """Values of the main graph with no stored size at or after them."""
+
+
+class Step:
+    """What one command or one gesture did, and so one step of undo."""
+
+    def __init__(self, model: Model, findings: Findings, label: str = "") -> None:
+        self.model = model
+        self.findings = findings
+        self.label = label
+        self.primitives: list[Primitive] = []
+        self.calls: list[Call] = []
+        self.saw: dict[str, str] = {}
+        self.unsorted: dict[Graph, None] = {}
+        """The graphs whose nodes were out of order before this step rewired them."""
+        self.retyped: dict[Value, Type | None] = {}
+        """The inputs that it gave a type, each with the type that the stored ones after it still go by."""
 
     def do(self, primitive: Primitive) -> None:
         primitive.apply(self.model)
@@ -35,6 +64,8 @@ class History:
         self._listeners: list[Listener] = []
         self._saved: Step | None = None
         self._frozen_because = ""
+        self._findings = Findings()
+        self._open: Step | None = None
         self.steps: list[Step] = []
         self.position = 0
         """How many of the steps are in effect. The rest can be redone."""
@@ -63,17 +94,27 @@ class History:
         self._listeners.remove(listener)
 
     @contextmanager
-    def transaction(self) -> Iterator[Step]:
-        """One step. If the block raises, the model is as it was; if it does nothing, there is no step."""
+    def transaction(self, label: str = "") -> Iterator[Step]:
+        """One step. If the block raises, the model is as it was; if it does nothing, there is no step.
+
+        A transaction inside another becomes part of it, and listeners hear of both when the outer one ends.
+        """
         self._check_not_frozen()
-        step = Step(self._model)
+        outer, step = self._open, Step(self._model, self._findings, label)
+        self._open = step
         try:
             yield step
         except BaseException:
-            for primitive in step.inverse():
-                primitive.apply(self._model)
+            self._replay([step], step.inverse())
             raise
-        if step.primitives:
+        finally:
+            self._open = outer
+        if outer:
+            outer.label = outer.label or (step.label if step.primitives else "")
+            outer.primitives += step.primitives
+            outer.calls += step.calls
+            outer.unsorted |= step.unsorted
+        elif step.primitives:
             self.steps[self.position :] = [step]
             self.position += 1
             self._announce(step.primitives)
@@ -81,7 +122,7 @@ class History:
     @contextmanager
     def frozen(self, reason: str) -> Iterator[None]:
         """Refuse all changes, for as long as another thread needs the model to hold still."""
-        self._check_not_frozen()
+        self._check_idle()
         self._frozen_because = reason
         try:
             yield
@@ -90,15 +131,27 @@ class History:
 
     def go_to(self, position: int) -> None:
         """Undo or redo until `position` steps are in effect."""
-        self._check_not_frozen()
+        self._check_idle()
         position = max(0, min(position, len(self.steps)))
         undoing = [primitive for step in reversed(self.steps[position : self.position]) for primitive in step.inverse()]
         redoing = [primitive for step in self.steps[self.position : position] for primitive in step.primitives]
-        for primitive in undoing + redoing:
-            primitive.apply(self._model)
+        self._replay(self.steps[position : self.position], undoing + redoing)
         self.position = position
         if undoing or redoing:
             self._announce(undoing + redoing)
+
+    def _replay(self, undone: list[Step], primitives: list[Primitive]) -> None:
+        for primitive in primitives:
+            primitive.apply(self._model)
+        if primitives:
+            self._findings.shapeless.clear()
+        for step in undone:
+            self._findings.sorted.difference_update(step.unsorted)
+
+    def _check_idle(self) -> None:
+        self._check_not_frozen()
+        if self._open:
+            raise EditError("A step is still under way; undo, redo and save after it.")
 
     def _check_not_frozen(self) -> None:
         if self._frozen_because:

@@ -1,10 +1,12 @@
-"""Renaming nodes and values."""
+"""Naming nodes, values and graphs."""
+
+from collections.abc import Callable, Container
 
 from netwright.edits.history import Step
-from netwright.edits.primitives import Rename
+from netwright.edits.primitives import Operator, Rename, SetOperator
 from netwright.errors import EditError
-from netwright.graph import Model, Node, Value
-from netwright.text import printable, quoted
+from netwright.graph import Function, Graph, Model, Node, Value
+from netwright.text import counted, printable, quoted
 
 
 def describe(node: Node) -> str:
@@ -13,41 +15,75 @@ def describe(node: Node) -> str:
     return f"{printable(node.op_type)} {quoted(name)}" if name else printable(node.op_type)
 
 
-def rename(step: Step, element: Node | Value, name: str) -> None:
+def describe_all(nodes: list[Node]) -> str:
+    return describe(nodes[0]) if len(nodes) == 1 else counted(len(nodes), "node")
+
+
+def unique(base: str, is_taken: Callable[[str], bool]) -> str:
+    """`base`, or it with a number. Doubling and halving find a free one among thousands in a few tries."""
+    if not is_taken(base):
+        return base
+    taken, free = 0, 1
+    while is_taken(f"{base}_{free}"):
+        taken, free = free, free * 2
+    while free - taken > 1:
+        middle = (taken + free) // 2
+        taken, free = (middle, free) if is_taken(f"{base}_{middle}") else (taken, middle)
+    return f"{base}_{free}"
+
+
+def unique_value_name(model: Model, base: str, reserved: Container[str] = ()) -> str:
+    return unique(base or "value", lambda name: name in reserved or model.value_index.has(name))
+
+
+def rename(step: Step, element: Node | Value | Graph, name: str) -> None:
     """Uses hold the value and not its name, so the new name reaches every mention."""
     if name == element.name:
         return
-    _check_text(name)
+    check_text(name)
     if isinstance(element, Node):
-        _check_node_name(step.model, element, name)
+        check_node_name(step.model, element.graph, name)
         step.label = f"Rename {describe(element)} to {quoted(name)}" if name else f"Unname {describe(element)}"
     else:
-        _check_value_name(step.model, element, name)
+        if isinstance(element, Value):
+            check_value_name(step.model, element.graph, name)
+        elif not name:
+            raise EditError("A graph needs a name.")
+        elif isinstance(element, Function):
+            _rename_calls(step, element, name)
         step.label = f"Rename {quoted(element.name)} to {quoted(name)}"
     step.do(Rename(element, element.name, name))
 
 
-def _check_text(name: object) -> None:
-    if not isinstance(name, str):
-        raise EditError(f"A name is text, not {type(name).__name__}.")
+def _rename_calls(step: Step, function: Function, name: str) -> None:
+    called = Operator(name, function.domain, function.overload)
+    if step.model.function_of(Node("", *called, function)):
+        raise EditError(f"Another function is already named {quoted(name)}.")
+    for call in step.model.callers_of(function):
+        step.do(SetOperator(call, Operator.of(call), called))
+
+
+def check_text(text: object, noun: str = "name") -> None:
+    if not isinstance(text, str):
+        raise EditError(f"A {noun} is text, not {type(text).__name__}.")
     try:
-        name.encode()
+        text.encode()
     except UnicodeEncodeError:
-        raise EditError(f"The name {quoted(name)} is not valid Unicode.") from None
+        raise EditError(f"The {noun} {quoted(text)} is not valid Unicode.") from None
 
 
-def _check_node_name(model: Model, node: Node, name: str) -> None:
-    if name and any(other.graph is node.graph for other in model.node_index.named(name)):
+def check_node_name(model: Model, graph: Graph, name: str) -> None:
+    if name and any(other.graph is graph for other in model.node_index.named(name)):
         raise EditError(f"Another node is already named {quoted(name)}, and runtimes refuse that.")
 
 
-def _check_value_name(model: Model, value: Value, name: str) -> None:
+def check_value_name(model: Model, graph: Graph, name: str) -> None:
     if not name:
         raise EditError("A value needs a name.")
     for other in model.value_index.named(name):
-        if other.graph is value.graph:
+        if other.graph is graph:
             raise EditError(f"Another value is already named {quoted(name)}.")
-        if other.graph.is_within(value.graph) or value.graph.is_within(other.graph):
+        if other.graph.is_within(graph) or graph.is_within(other.graph):
             raise EditError(
                 f"The graph {quoted(other.graph.name)} has a value named {quoted(name)}, and the two would clash."
             )

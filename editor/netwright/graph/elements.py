@@ -7,12 +7,15 @@ Elements have their own identity: names may be empty or repeated. Only a codec, 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from netwright.graph.attribute import Attribute, Kind
 from netwright.graph.lists import NodeList, ValueList
 from netwright.graph.tensor import Tensor
 from netwright.graph.types import Type
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 
 class Notes(NamedTuple):
@@ -158,6 +161,18 @@ class Node(Element):
         """The outer values that this node's subgraphs use, at any depth, each once."""
         return list(dict.fromkeys(value for graph in self.subgraphs for value in graph.captures()))
 
+    def predecessors(self) -> list[Node]:
+        """The nodes of the same graph that must run first, each as often as it is waited for."""
+        taken = (*self.inputs, *self.captures()) if self.subgraphs else self.inputs
+        return [value.producer for value in taken if value and value.producer and value.graph is self.graph]
+
+    def seen_from(self, graph: Graph) -> Node | None:
+        """This node if it is in `graph`, or else the node of `graph` in whose subgraphs it is."""
+        node: Node | None = self
+        while node and node.graph is not graph:
+            node = node.graph.owner
+        return node
+
     def __repr__(self) -> str:
         return f"<Node {self.op_type} {self.name!r}>"
 
@@ -217,6 +232,21 @@ class Graph(Element):
                 used += node.captures()
         used += self.outputs
         return [value for value in dict.fromkeys(used) if value is not None and value.graph is not self]
+
+    def to_networkx(self) -> nx.MultiDiGraph[Node]:
+        """The nodes, with `op_type` and `name`, and an edge for each wire between two of them.
+
+        An edge has its `value`, and the `position` of the input, which is None for a value that a subgraph captures.
+        """
+        import networkx as nx
+
+        result: nx.MultiDiGraph[Node] = nx.MultiDiGraph(name=self.name)
+        result.add_nodes_from((node, {"op_type": node.op_type, "name": node.name}) for node in self.nodes)
+        for node in self.nodes:
+            for position, value in (*enumerate(node.inputs), *((None, each) for each in node.captures())):
+                if value and value.producer and value.graph is self:
+                    result.add_edge(value.producer, node, value=value, position=position)
+        return result
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r}, {len(self.nodes)} nodes>"

@@ -81,6 +81,23 @@ class Model(Element):
                 return function
         return None
 
+    def callers_of(self, function: Function) -> list[Node]:
+        identity = function.name, function.domain, function.overload
+        nodes = (node for graph in self.graphs() for node in graph.nodes if node.op_type == function.name)
+        return [node for node in nodes if (node.op_type, node.domain, node.overload) == identity]
+
+    def functions_called_by(self, nodes: Iterable[Node]) -> list[Function]:
+        """From their subgraphs and from those functions too, in the model's order."""
+        found: set[Function] = set()
+        pending = list(nodes) if self.functions else []
+        while pending:
+            node = pending.pop()
+            pending += (inner for graph in node.subgraphs for inner in graph.nodes)
+            if (function := self.function_of(node)) and function not in found:
+                found.add(function)
+                pending += function.nodes
+        return [function for function in self.functions if function in found]
+
     @property
     def value_index(self) -> NameIndex[Value]:
         if self._value_index is None:  # built on first use, since only looking up and editing need it
@@ -100,6 +117,29 @@ class Model(Element):
     def node(self, name: str) -> Node:
         """The node of this name in the main graph, or else the only one in any other."""
         return self._only(self.node_index.named(name), "node", name)
+
+    def visible(self, name: str, graph: Graph) -> Value | None:
+        """The value that this name stands for in `graph`, if it stands for exactly one."""
+        named = self.value_index.named(name)
+        scope: Graph | None = graph
+        while scope:
+            if found := [value for value in named if value.graph is scope]:
+                return found[0] if len(found) == 1 else None
+            scope = scope.outer
+        return None
+
+    def function(self, name: str, domain: str | None = None, overload: str | None = None) -> Function:
+        """The local function of this name. The domain and the overload are needed only to tell several apart."""
+        named = (each for each in self.functions if each.name == name)
+        found = [each for each in named if domain in (None, each.domain) and overload in (None, each.overload)]
+        if len(found) != 1:
+            raise NotFoundError(f"The model has {'more than one' if found else 'no'} function named {quoted(name)}.")
+        return found[0]
+
+    def has_graph(self, graph: Graph) -> bool:
+        if graph.owner:
+            return graph.owner in self.node_index and graph in graph.owner.subgraphs
+        return graph is self.graph or graph in self.functions or graph in self.side_graphs
 
     def _only(self, found: list[Named], noun: str, name: str) -> Named:
         found = [each for each in found if each.graph is self.graph] or found

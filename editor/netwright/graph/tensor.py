@@ -2,6 +2,9 @@
 
 import math
 from abc import ABC, abstractmethod
+from array import array as typed_array
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +12,8 @@ from numpy.typing import ArrayLike
 from netwright.errors import DataError
 from netwright.graph.dtypes import DTYPES, Array, dtype_of, numpy_dtype, pack, packed_size, unpack
 from netwright.graph.types import TensorType
+
+_BLOCK = 1 << 20
 
 
 class Tensor(ABC):
@@ -53,6 +58,7 @@ class Tensor(ABC):
         """The packed little-endian data, or its first `limit` bytes."""
         if self.dtype == "string":
             raise DataError("Strings have no packed form; use numpy().")
+        numpy_dtype(self.dtype)  # refuses an unknown type
         count = self.size if limit is None else min(self.size, limit * 8 // DTYPES[self.dtype].bits + 1)
         return pack(self.elements(0, count))[:limit]
 
@@ -128,7 +134,10 @@ class SparseTensor(Tensor):
     def elements(self, start: int, stop: int) -> Array:
         stop = max(0, min(stop, self.size))
         start = min(start, stop)
-        dense = np.zeros(stop - start, numpy_dtype(self.dtype))
+        try:
+            dense = np.zeros(stop - start, numpy_dtype(self.dtype))
+        except (MemoryError, ValueError) as error:
+            raise DataError(f"The sparse tensor {self.type} is too large to fill in with its zeros.") from error
         if self.dtype == "string":
             dense[:] = ""
         if self.values.size:
@@ -144,3 +153,44 @@ class SparseTensor(Tensor):
             return np.reshape(np.ravel_multi_index(coordinates, shape), self.values.size)
         except (TypeError, ValueError) as error:
             raise DataError("The indices of the sparse tensor do not fit its shape and values.") from error
+
+
+class PatchedTensor(Tensor):
+    """Another tensor with some elements changed, which takes no copy of the rest.
+
+    Successive edits share one log of changes, of which each sees as much as there was when it was made.
+    """
+
+    def __init__(self, base: Tensor, positions: Sequence[int], values: Array) -> None:
+        super().__init__(base.dtype, base.shape)
+        self._base: Tensor = base
+        self._positions = typed_array("q")
+        self._values: list[Any] = []
+        if isinstance(base, PatchedTensor):
+            self._base, self._positions, self._values = base._base, base._positions, base._values
+            if base._count < len(self._values):  # an edit that was undone has written on
+                self._positions, self._values = self._positions[: base._count], self._values[: base._count]
+        self._positions.extend(positions)
+        self._values.extend(values)
+        self._count: int = len(self._values)
+
+    @property
+    def nbytes(self) -> int:
+        return self._base.nbytes if self.dtype == "string" else packed_size(self.dtype, self.size)
+
+    def elements(self, start: int, stop: int) -> Array:
+        values = self._base.elements(start, stop).copy()
+        positions = np.asarray(self._positions[: self._count])
+        for entry in np.flatnonzero((positions >= start) & (positions < start + len(values))):
+            values[positions[entry] - start] = self._values[entry]
+        return values
+
+
+def packed_blocks(tensor: Tensor) -> Iterator[bytes]:
+    """All of the data, a few megabytes at a time, in a form that two tensors share only if their values are equal."""
+    if tensor.dtype == "string":
+        yield ascii(tensor.elements(0, tensor.size).tolist()).encode()
+    elif isinstance(tensor, PackedTensor):
+        yield from (tensor.read(at, min(_BLOCK, tensor.nbytes - at)) for at in range(0, tensor.nbytes, _BLOCK))
+    else:
+        yield from (pack(tensor.elements(at, at + _BLOCK)) for at in range(0, tensor.size, _BLOCK))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 Dim = int | str | None
 """A size, a symbol, or unknown. The number 1 and the symbol "1" are different things."""
@@ -70,3 +70,37 @@ class OpaqueType:
 
 
 Type = TensorType | SequenceType | OptionalType | MapType | OpaqueType
+
+
+def _innermost(given: Type | None) -> Type | None:
+    while isinstance(given, SequenceType | OptionalType | MapType):
+        given = given.element
+    return given
+
+
+def shape_of(given: Type | None) -> Shape | None:
+    """The shape of a tensor type, or of the tensors inside any other."""
+    inner = given if isinstance(given, TensorType) else _innermost(given)
+    return inner.shape if isinstance(inner, TensorType) else None
+
+
+def element_type(given: Type | None) -> str | None:
+    """As `shape_of`, for the dtype."""
+    inner = _innermost(given)
+    return inner.dtype if isinstance(inner, TensorType) else None
+
+
+def with_shape(given: Type, shape: Shape | None) -> Type:
+    if isinstance(given, TensorType):
+        return TensorType(given.dtype, shape, given.sparse)
+    if isinstance(given, OpaqueType) or given.element is None:
+        return given
+    return replace(given, element=with_shape(given.element, shape))
+
+
+def with_dtype(given: Type, dtype: str) -> Type:
+    if isinstance(given, TensorType):
+        return TensorType(dtype, given.shape, given.sparse)
+    if isinstance(given, OpaqueType) or given.element is None:
+        return given
+    return replace(given, element=with_dtype(given.element, dtype))

@@ -7,6 +7,7 @@ from typing import Protocol, cast
 
 from netwright.graph import Model, Node, Opsets, Tensor, Value
 from netwright.ops.functions import FunctionSpec
+from netwright.ops.rules import EditingRules
 from netwright.ops.specs import Category, OperatorSpec
 from netwright.ops.traits import Trait
 from netwright.ops.work import Sizes, Work
@@ -33,6 +34,11 @@ class OperatorTable(Protocol):
 @cache
 def _table(format: str) -> OperatorTable:
     return cast(OperatorTable, importlib.import_module(_TABLES[format]))
+
+
+@cache
+def editing_rules(format: str) -> EditingRules:
+    return cast(EditingRules, importlib.import_module(f"{_TABLES[format]}.editing"))
 
 
 def _built_in(model: Model, node: Node) -> OperatorSpec | None:
@@ -66,7 +72,11 @@ def constant_of(model: Model, value: Value) -> Tensor | None:
     """The tensor of an initializer, or the one that a constant node yields. Reads none of its data."""
     if value.producer is None:
         return value.tensor
-    return _table(model.format).constant(value.producer)
+    return constant_from(model, value.producer)
+
+
+def constant_from(model: Model, node: Node) -> Tensor | None:
+    return _table(model.format).constant(node)
 
 
 def trait_of(model: Model, node: Node) -> Trait | None:

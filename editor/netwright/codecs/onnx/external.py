@@ -17,9 +17,9 @@ def is_inside(path: Path, *folders: Path) -> bool:
 class DataFiles:
     """The data files of one model, each looked up once, when the model is opened."""
 
-    def __init__(self, origin: Origin) -> None:
+    def __init__(self, origin: Origin, known: dict[str, Store] | None = None) -> None:
         self._origin = origin
-        self._stores: dict[str, Store] = {}
+        self._stores = known or {}
 
     def span(self, place: dict[str, str], expected_length: int | None) -> Span:
         """The bytes that a tensor's `external_data` entries point to. Any fault shows when they are read."""

@@ -48,7 +48,7 @@ def read(origin: Origin, progress: Progress) -> Model:
                 return file.read(length)
 
             message = wire.Skimmer(store, read_range).scan(0, store.size, tags.MODEL_OUTLINE)
-        return _Reader(origin, portion(progress, 0.2, 1)).model(message)
+        return Reader(DataFiles(origin), portion(progress, 0.2, 1)).model(message)
     except DecodeError as error:
         raise OpenError(f"is not an ONNX model, or is cut short or damaged: {str(error).rstrip('.')}") from error
 
@@ -81,9 +81,9 @@ class _Scope:
         return value
 
 
-class _Reader:
-    def __init__(self, origin: Origin, progress: Progress) -> None:
-        self._data_files = DataFiles(origin)
+class Reader:
+    def __init__(self, data_files: DataFiles, progress: Progress) -> None:
+        self._data_files = data_files
         self._plain = PlainAttributes(self._data_files)
         self._progress = progress
         self._done = 0.0

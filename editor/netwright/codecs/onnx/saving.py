@@ -49,7 +49,7 @@ def plan_save(
 ) -> SavePlan:
     survey = Writer(model, {}, portion(progress, 0, 0.5))
     message = survey.encode()
-    edited = message is not source_of(model).message
+    edited = message is not source_of(model).message or origin.path is None
     for external in (None, True) if external_data is None else (external_data,):
         planner = _Planner(model, origin, destination, edited)
         planner.place(survey, external)

@@ -12,6 +12,7 @@ from netwright.codecs.onnx.tensors import OnnxSparseTensor, OnnxTensor
 from netwright.codecs.onnx.types import dtype_code
 from netwright.codecs.onnx.wire import Body, Message
 from netwright.codecs.storage import Span
+from netwright.codecs.stored import StoredTensor
 from netwright.graph import SparseTensor, Tensor
 
 
@@ -42,7 +43,8 @@ def span_of(source: ModelSource, tensor: Tensor) -> Span:
     """The packed data of `tensor`. The span's store is where the tensor is now."""
     span = known_span(source, tensor)
     if span is None:
-        span = source.spans[tensor] = Span.of(tensor.tobytes())
+        held = tensor.span if isinstance(tensor, StoredTensor) else Span.of(tensor.tobytes())
+        span = source.spans[tensor] = Span(held.store, held.offset, held.length)  # a save moves it
     return span
 
 

@@ -39,7 +39,7 @@ class OnnxTensor(PackedTensor):
         if header.data_location == TensorProto.EXTERNAL:
             place = {decode(entry.key): decode(entry.value) for entry in header.external_data}
             self.span = data_files.span(place, self._expected_size())
-            self.stated_place = self.span.store.location, self.span.offset
+            self.stated_place = place.get("location", ""), self.span.offset
         elif isinstance(message, list):
             raw = wire.bodies(message, tags.Tensor.RAW_DATA)[-1:]
             found = raw or wire.bodies(message, _PACKED_LIKE_RAW.get(self.dtype, 0))

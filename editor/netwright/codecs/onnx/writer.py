@@ -55,6 +55,8 @@ class Writer:
         self._progress = progress
         self._done = 0.0
         self._alive = {value for graph in model.graphs() for value in graph.values()}
+        sources = (graph.source for graph in model.graphs() if isinstance(graph.source, GraphSource))
+        self._described = {value for source in sources for value, _ in source.value_infos}
         self.tensors = TensorWriter(source_of(model), places)
 
     def encode(self) -> Message:
@@ -63,7 +65,7 @@ class Writer:
         header = ModelProto.FromString(wire.in_memory(source.message))
         changes: _Changes = {
             tags.Model.FUNCTION: [self._function(function) for function in model.functions],
-            tags.Model.TRAINING: [self._training(training) for training in source.training],
+            tags.Model.TRAINING: [self._training(training) for training in source.training if self._trains(training)],
             **opset_changes(message, tags.Model.OPSET, model.opsets),
             **notes_changes(message, tags.Model.DOC, tags.Model.METADATA, model.edited_notes),
             **text_changes(
@@ -85,8 +87,8 @@ class Writer:
         source = graph.source if isinstance(graph.source, GraphSource) else GraphSource()
         changes = self._body(graph, source)
         changes |= text_changes(source.message, {tags.Graph.NAME: graph.name})
-        changes[tags.Graph.INPUT] = [_info(value, old) for value, old in _matched(graph.inputs, source.inputs)]
-        changes[tags.Graph.OUTPUT] = [_info(value, old) for value, old in _matched(graph.outputs, source.outputs)]
+        changes[tags.Graph.INPUT] = list(_ports(graph.inputs, source.inputs))
+        changes[tags.Graph.OUTPUT] = list(_ports(graph.outputs, source.outputs))
         dense: list[Body] = []
         sparse: list[Body] = []
         for value, old in _matched(graph.initializers, source.initializers):
@@ -126,17 +128,16 @@ class Writer:
         }
 
     def _value_infos(self, graph: Graph, source: GraphSource) -> Iterator[Message]:
-        described = set() if isinstance(graph, Function) else {*graph.inputs, *graph.outputs}
+        ports = set() if isinstance(graph, Function) else {*graph.inputs, *graph.outputs}
+        former_ports = {value for value, _ in source.inputs + source.outputs}
         for value, old in source.value_infos:
             emptied = value.declared_type is None and _type_edited(value) and not any(value.notes)
-            if value in self._alive and not emptied:
-                described.add(value)
+            if value in self._alive and not emptied and (value not in ports or value in former_ports):
                 yield _info(value, old)
-        former_ports = {value for value, _ in source.inputs + source.outputs}
         for value in graph.values():
-            if value not in described:
-                typed = value.declared_type is not None and (value in former_ports or _type_edited(value))
-                if typed or (any(value.edited_notes or ()) and not _notes_in_initializer(value)):
+            if value not in ports and value not in self._described and not value.borrowers:
+                noted = any(value.edited_notes or ()) and not _notes_in_initializer(value)
+                if noted or value.declared_type is not None:
                     yield _info(value, None)
 
     def _initializer(self, value: Value, old: Message | None) -> Message:
@@ -158,6 +159,9 @@ class Writer:
                 renamed = [with_texts(entry, {tags.Entry.VALUE: value.name}) for entry, value in pairs]
                 message = wire.patch(old, {tags.Annotation.PARAMETER: renamed})
                 yield with_texts(message, {tags.Annotation.TENSOR_NAME: subject.name})
+
+    def _trains(self, training: TrainingSource) -> bool:
+        return all(graph in self._model.side_graphs for graph in training.graphs.values())
 
     def _training(self, training: TrainingSource) -> Message:
         message = training.message
@@ -216,6 +220,14 @@ def _matched(values: list[Value], listing: Listing) -> Iterator[tuple[Value, Mes
         yield value, old[value].popleft() if old[value] else None
 
 
+def _ports(values: list[Value], listing: Listing) -> Iterator[Message]:
+    """A value that has taken over the name of an input or output takes over its denotations and unknown fields."""
+    listed = set(values)
+    vacated = {text(message, tags.ValueInfo.NAME): message for value, message in listing if value not in listed}
+    for value, old in _matched(values, listing):
+        yield _info(value, old, vacated.get(value.name))
+
+
 def _value_source(value: Value) -> ValueSource:
     return value.source if isinstance(value.source, ValueSource) else _NO_VALUE_SOURCE
 
@@ -229,13 +241,13 @@ def _notes_in_initializer(value: Value) -> bool:
     return value.tensor is not None and (source.notes_in_initializer or not source.info)
 
 
-def _info(value: Value, old: Message | None) -> Message:
+def _info(value: Value, old: Message | None, inherited: Message | None = None) -> Message:
     source = _value_source(value)
-    message = source.info if old is None else old
+    message = (inherited or source.info) if old is None else old
     changes: _Changes = {**text_changes(message, {tags.ValueInfo.NAME: value.name})}
     if old is None or _type_edited(value):
         template = wire.in_memory(wire.child(message, tags.ValueInfo.TYPE) or b"")
-        wanted = value.type if old is None else value.declared_type
+        wanted = value.declared_type
         changes[tags.ValueInfo.TYPE] = [] if wanted is None else [encode_type(wanted, template)]
     if value.edited_notes is not None and (old is None or old is source.info) and not _notes_in_initializer(value):
         changes |= notes_changes(message, tags.ValueInfo.DOC, tags.ValueInfo.METADATA, value.edited_notes)

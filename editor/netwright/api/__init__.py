@@ -1,0 +1,7 @@
+"""What `import netwright` offers. The window and the command line go through it too."""
+
+from netwright.api.base import PathLike, collector_paused
+from netwright.api.clips import Clip
+from netwright.api.document import Document, load, new, open
+
+__all__ = ["Clip", "Document", "PathLike", "collector_paused", "load", "new", "open"]

@@ -1,0 +1,211 @@
+"""An open model: its files, its history, and what is made of its commands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from netwright import codecs, ops
+from netwright.api.base import PathLike, collector_paused, listed
+from netwright.api.clips import Clip
+from netwright.api.header import HeaderCommands
+from netwright.api.nodes import NodeCommands, Nodes
+from netwright.api.values import PortCommands, WeightCommands
+from netwright.codecs.origin import Origin
+from netwright.edits import names, parts, references
+from netwright.edits.constants import Use
+from netwright.edits.history import History
+from netwright.errors import EditError, NotFoundError, SaveError
+from netwright.graph import Dim, Model, Tensor, Type, Value
+from netwright.ops.catalog import editing_rules
+from netwright.progress import Progress, ignore_progress
+from netwright.text import quoted
+
+_GROUPS = (NodeCommands, PortCommands, WeightCommands, HeaderCommands)
+
+COMMANDS = frozenset(name for group in _GROUPS for name in vars(group) if not name.startswith("_"))
+"""The methods that a recipe may call. None of them touches a file."""
+
+
+class Document(NodeCommands, PortCommands, WeightCommands, HeaderCommands):
+    """An open model with its history. Each edit is one step of undo; a refused one raises and changes nothing."""
+
+    def __init__(self, model: Model, origin: Origin) -> None:
+        super().__init__(model)
+        self.origin = origin
+        self.opened_as: tuple[str, tuple[Any, ...]] = "open", (str(origin.path or "model.onnx"),)
+        """The function of `netwright` that gives the model as it was opened, and its arguments."""
+
+    @property
+    def path(self) -> Path | None:
+        """Where the model was opened from or last saved to."""
+        return self.origin.path
+
+    @property
+    def modified(self) -> bool:
+        return self.history.modified
+
+    def tensor(self, value: Value | str) -> Tensor:
+        """The data of an initializer, or of a Constant node's output. Nothing is read until it is asked for."""
+        value = self.value(value)
+        tensor = ops.constant_of(self.model, value)
+        if tensor is None:
+            raise NotFoundError(f"{quoted(value.name)} is not a weight or a constant.")
+        return tensor
+
+    def find(self, reference: references.Reference) -> Any:
+        """The node, value or graph that a recipe refers to in this way."""
+        return references.find(self.model, reference)
+
+    @contextmanager
+    def step(self, label: str = "") -> Iterator[None]:
+        """Make the commands of the block one step of undo. If the block raises, none of them has happened."""
+        with self.history.transaction(label):
+            yield
+
+    def undo(self) -> None:
+        if self.history.latest is None:
+            raise EditError("There is nothing to undo.")
+        with collector_paused():
+            self.history.go_to(self.history.position - 1)
+
+    def redo(self) -> None:
+        if self.history.undone is None:
+            raise EditError("There is nothing to redo.")
+        with collector_paused():
+            self.history.go_to(self.history.position + 1)
+
+    def copy(self, nodes: Nodes) -> Clip:
+        """For `paste`, here or in another model. Large weights are copied to a temporary file."""
+        with collector_paused():
+            part = parts.selection(self.model, self._nodes(nodes))
+            return Clip(codecs.codec(part.format).clone(part, independent=True)[0], self.model)
+
+    def extract(
+        self,
+        nodes: Nodes | None = None,
+        *,
+        inputs: Iterable[Value | str] = (),
+        outputs: Iterable[Value | str] = (),
+        types: Mapping[Value, Type] | None = None,
+    ) -> Document:
+        """A new model of `nodes`, or of what computes `outputs` from `inputs` and the model's own inputs.
+
+        It keeps the header and the metadata, and reads no weights until it is saved. `types` has types for the new
+        inputs and outputs, where the caller knows them better than inference does.
+        """
+        starts, ends = ([self.value(each) for each in listed(given)] for given in (inputs, outputs))
+        if nodes is not None and (starts or ends):
+            raise EditError("Give either the nodes to extract, or inputs and outputs, not both.")
+        with collector_paused():
+            model = self.model
+            part = parts.between(model, starts, ends) if nodes is None else parts.selection(model, self._nodes(nodes))
+            port_types = parts.port_types(model, part, types or {})
+            clone, origin = codecs.codec(part.format).clone(part, independent=False)
+            with History(clone).transaction() as step:
+                parts.finish(step, port_types)
+        origin.stores += self.origin.stores  # so that a save neither takes a data file's place nor strands its weights
+        return Document(clone, origin)
+
+    def load_tensor(self, value: Value | str, path: PathLike, only_for: Use | None = None) -> Value:
+        """`set_tensor` with the array in a .npy file."""
+        from netwright.api import weights
+
+        return self.set_tensor(value, weights.read_npy(Path(path).expanduser(), self.tensor(value).dtype), only_for)
+
+    def export_weights(self, path: PathLike, *, progress: Progress = ignore_progress) -> None:
+        """Write all initializers and constants to a .npz file, by name. Types that numpy lacks are widened."""
+        from netwright.api import weights
+
+        weights.export(self.model, Path(path).expanduser(), progress)
+
+    def read_weights(self, path: PathLike, *, progress: Progress = ignore_progress) -> dict[Value, Tensor]:
+        """The arrays of a .npz file that differ from the model's, for `set_tensors`. They wait in temporary files."""
+        from netwright.api import weights
+
+        return weights.differing(self.model, Path(path).expanduser(), progress)
+
+    def import_weights(self, path: PathLike, *, progress: Progress = ignore_progress) -> list[Value]:
+        """Replace the weights that a .npz file has other data for, and return them."""
+        tensors = self.read_weights(path, progress=progress)
+        self.set_tensors(tensors)
+        return list(tensors)
+
+    def save_recipe(self, path: PathLike) -> None:
+        """Write the commands in effect as JSON, with any large tensors in a file beside it."""
+        from netwright.api import recipes
+
+        recipes.save(self.history, Path(path).expanduser())
+
+    def apply_recipe(self, path: PathLike) -> None:
+        """Run a recipe's commands as one step. At the first that does not fit, nothing has changed."""
+        from netwright.api import recipes
+
+        recipes.apply(self, Path(path).expanduser())
+
+    def to_script(self, tensors: PathLike | None = None) -> str:
+        """The commands in effect as a Python script. Large tensors are written to `tensors`, a .npz file, if given."""
+        from netwright.api import scripts
+
+        return scripts.write(self, None if tensors is None else Path(tensors).expanduser().absolute())
+
+    def save(
+        self,
+        path: PathLike | None = None,
+        *,
+        external_data: bool | None = None,
+        overwrite: bool = False,
+        progress: Progress = ignore_progress,
+    ) -> None:
+        """Save atomically, by default in place. `path` becomes the document's path.
+
+        `external_data` moves the weights out of the model file or into it; by default they stay as they are.
+        `overwrite` allows replacing the document's own file after another program has changed it.
+        """
+        destination = self.path if path is None else Path(path).expanduser()
+        if destination is None:
+            raise SaveError("The model has no file yet; give a path to save it to.")
+        with self.history.frozen("The model cannot be changed while it is being saved."), collector_paused():
+            codecs.save(
+                self.model,
+                self.origin,
+                destination,
+                external_data=external_data,
+                overwrite=overwrite,
+                progress=progress,
+            )
+            self.history.mark_saved()
+
+    def dump(self) -> bytes:
+        """The model as the bytes of one file, with any external weights inlined."""
+        with collector_paused():
+            return codecs.codec(self.model.format).dump(self.model)
+
+
+def open(path: PathLike, *, dims: Mapping[str, Dim] | None = None, progress: Progress = ignore_progress) -> Document:
+    """Open a model file. Its weights stay on disk until they are looked at or saved. `dims` is bound, as an edit."""
+    return _read(Path(path).expanduser(), dims, progress)
+
+
+def load(data: bytes | bytearray | memoryview, *, dims: Mapping[str, Dim] | None = None) -> Document:
+    """Open a model from the bytes of its file."""
+    return _read(bytes(data), dims, ignore_progress)
+
+
+def new(name: str = "model", opset: int | None = None) -> Document:
+    """An empty ONNX model, by default at an opset that onnxruntime runs."""
+    names.check_text(name)
+    opset = editing_rules("onnx").version_to_import("") if opset is None else opset
+    document = load(codecs.codec("onnx").empty(name or "model", opset))
+    document.opened_as = "new", (name, opset)
+    return document
+
+
+def _read(source: Path | bytes, dims: Mapping[str, Dim] | None, progress: Progress) -> Document:
+    with collector_paused():
+        document = Document(*codecs.read(source, progress))
+    if dims:
+        document.bind(dims)
+    return document

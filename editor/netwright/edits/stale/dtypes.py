@@ -1,0 +1,102 @@
+"""Carries a changed element type forward, as far as operators pass it on."""
+
+from collections import deque
+
+from netwright.edits.history import Step
+from netwright.edits.stale.erasing import Routes, function_values, store
+from netwright.edits.stale.inference import Allowance, Inference
+from netwright.edits.stale.likeness import Comparison
+from netwright.graph import Node, Value
+from netwright.graph.types import element_type, with_dtype
+
+_ALLOWANCE_A_NODE = 2000
+
+
+def revise_dtypes(step: Step, comparison: Comparison) -> None:
+    _Revision(step, comparison).run()
+
+
+class _Revision:
+    def __init__(self, step: Step, comparison: Comparison) -> None:
+        self._step = step
+        self._comparison = comparison
+        self._state = comparison.now
+        self._routes = Routes(comparison.now)
+        self._revised: dict[Value, list[str | None]] = {}
+        self._pending: deque[tuple[Value, str | None]] = deque()
+
+    def run(self) -> None:
+        comparison, before = self._comparison, self._comparison.before
+        for value in before.sources:
+            dtype = element_type(self._state.stated(value))
+            if dtype != element_type(before.stated(value)):
+                self._pending.append((value, dtype))
+        for node in before.suspects:
+            self._suspect(node)
+        for graph, position, old, new in before.swapped_outputs:
+            if not comparison.same_dtype(old, new):
+                self._leave(self._routes.out_of(graph, position), comparison.new.dtype_of(new))
+        while self._pending:
+            self._change(*self._pending.popleft())
+
+    def _suspect(self, node: Node) -> None:
+        comparison = self._comparison
+        old = comparison.before.predecessor(node)
+        fresh = [each for each in node.inputs if each and (old is None or each not in old.inputs)]
+        if old and node.subgraphs:
+            for given in fresh:
+                dtype = comparison.new.dtype_of(given)
+                self._pending += ((inner, dtype) for inner in self._routes.into_bodies(given, node) if dtype)
+        for position, value in enumerate(node.outputs):
+            if value is None or not comparison.before.mattered(value) or comparison.keeps_dtype(value):
+                continue
+            source = self._state.rules.dtype_source(self._state.model, node, position)
+            if isinstance(source, list):
+                dtype = comparison.new.dtype_of(next((each for each in source if each in fresh), source[0]))
+            else:
+                dtype = source or self._inferred(node, position)
+            if dtype is None or dtype != comparison.old.dtype_of(value):
+                self._pending.append((value, dtype))
+
+    def _change(self, value: Value, dtype: str | None) -> None:
+        """`dtype` is None when it may have changed, but to what cannot be told."""
+        earlier = self._revised.setdefault(value, [])
+        stored = value.declared_type
+        if dtype in earlier or (
+            dtype and dtype == element_type(stored) and value not in self._comparison.before.sources
+        ):
+            return
+        earlier.append(dtype)
+        self._comparison.before.types.setdefault(value, stored)
+        self._comparison.new.dtypes[value] = dtype
+        if stored and dtype:
+            store(self._step, value, with_dtype(stored, dtype))
+        elif value.producer and value not in self._state.model.graph.outputs:
+            store(self._step, value, None)
+        self._leave(self._routes.outwards(value), dtype)
+        for node in dict.fromkeys(value.uses):
+            if node.subgraphs:
+                self._pending += ((inner, dtype) for inner in self._routes.into_bodies(value, node))
+                continue
+            for position, output in enumerate(node.outputs):
+                source = self._state.rules.dtype_source(self._state.model, node, position)
+                if output and source is None:
+                    self._pending.append((output, self._inferred(node, position)))
+                elif output and isinstance(source, list) and value in source:
+                    self._pending.append((output, dtype))
+
+    def _leave(self, outer: list[Value], dtype: str | None) -> None:
+        """The calls of a function may each have types of their own."""
+        for value in outer:
+            call = value.producer
+            if call and not call.subgraphs:
+                self._pending.append((value, self._inferred(call, call.outputs.index(value))))
+            else:
+                self._pending.append((value, dtype))
+
+    def _inferred(self, node: Node, position: int) -> str | None:
+        for value in function_values(self._state.model, node):
+            store(self._step, value, None)
+        inference = Inference(self._state, Allowance(_ALLOWANCE_A_NODE))
+        inference.types = {value: self._comparison.new.type_of(value) for value in node.inputs if value}
+        return element_type(inference.outputs_of(node)[position])

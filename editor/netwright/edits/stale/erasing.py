@@ -1,0 +1,113 @@
+"""Changing stored types, and dropping every stored size from some nodes on."""
+
+from collections.abc import Iterable
+
+from netwright.edits import primitives as p
+from netwright.edits.history import Step
+from netwright.edits.stale.states import State
+from netwright.graph import Function, Graph, Model, Node, Type, Value
+from netwright.graph.types import shape_of, with_shape
+
+
+def store(step: Step, value: Value, new: Type | None) -> None:
+    if new != value.declared_type:
+        step.do(p.SetType(value, value.declared_type, new))
+
+
+def without_sizes(model: Model, value: Value, stored: Type) -> Type:
+    """An output of the model keeps its rank, without which the model is invalid."""
+    shape = shape_of(stored)
+    return with_shape(stored, (None,) * len(shape) if shape is not None and value in model.graph.outputs else None)
+
+
+def function_values(model: Model, call: Node) -> list[Value]:
+    """The values with stored types in the functions that `call` reaches."""
+    graphs = (graph for function in model.functions_called_by([call]) for graph in function.walk())
+    return [value for graph in graphs for value in graph.values() if value.declared_type and not _is_fixed(value)]
+
+
+def _is_fixed(value: Value) -> bool:
+    """Whether it is an initializer or the input of a subgraph, whose type the function's caller does not decide."""
+    return value.producer is None and value.graph.owner is not None
+
+
+class Routes:
+    """Where a value goes that use lists do not show: into and out of subgraphs and functions."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._callers: dict[Function, list[Node]] = {}
+
+    def into_bodies(self, value: Value, node: Node) -> list[Value]:
+        positions = (at for at, each in enumerate(node.inputs) if each is value)
+        return [inner for at in positions for inner in self._state.rules.fed_inputs(node, at)]
+
+    def out_of(self, graph: Graph, position: int) -> list[Value]:
+        if not isinstance(graph, Function):
+            return self._state.rules.fed_by_output(graph, position)
+        if graph not in self._callers:
+            self._callers[graph] = self._state.model.callers_of(graph)
+        return [value for call in self._callers[graph] for value in call.outputs[position : position + 1] if value]
+
+    def outwards(self, value: Value) -> list[Value]:
+        if value.graph is self._state.model.graph and not value.borrowers:
+            return []
+        graphs = (graph for graph in value.returned_by if graph is not self._state.model.graph)
+        places = ((graph, at) for graph in graphs for at, each in enumerate(graph.outputs) if each is value)
+        return [outer for graph, at in places for outer in self.out_of(graph, at)]
+
+
+def erase_sizes(step: Step, routes: Routes, values: Iterable[Value | None]) -> None:
+    """Drop the stored sizes of `values` and of all that comes of them. This loop may visit the whole model."""
+    model, shapeless = step.model, step.findings.shapeless
+    main = model.graph
+    pending = list(values)
+    inner_seen: set[Value] = set()
+    calls: set[Function] = set()
+    while pending:
+        value = pending.pop()
+        if value is None or value in (seen := shapeless if value.graph is main else inner_seen):
+            continue
+        seen.add(value)
+        if stored := value.declared_type:
+            store(step, value, without_sizes(model, value, stored))
+        for node in value.uses:
+            pending += node.outputs
+            if node.subgraphs:
+                pending += routes.into_bodies(value, node)
+            elif model.functions and (function := model.function_of(node)) and function not in calls:
+                calls.add(function)
+                erase_in_functions(step, node)
+        if seen is inner_seen or value.borrowers:
+            pending += routes.outwards(value)
+
+
+def erase_in_functions(step: Step, call: Node) -> None:
+    for value in function_values(step.model, call):
+        store(step, value, value.declared_type and with_shape(value.declared_type, None))
+
+
+def forget_findings(step: Step, primitives: Iterable[p.Primitive]) -> None:
+    """What these primitives lead to may have stored sizes, so nothing before them counts as shapeless any more."""
+    shapeless = step.findings.shapeless
+    pending: list[Value | None] = []
+    for primitive in primitives if shapeless else ():
+        match primitive:
+            case p.SetType(value) if value.graph is step.model.graph:
+                pending.append(value)
+            case p.SetInputs(node) | p.SetOutputs(node) | p.SetOperator(node) if node.graph is step.model.graph:
+                pending += node.inputs
+            case p.SpliceNodes(step.model.graph, _, _, new):
+                pending += (value for node in new for value in (*node.inputs, *node.captures()))
+            case p.SpliceValues(step.model.graph, _, _, old):
+                pending += old
+            case p.Rename() | p.SetNotes() | p.SetAttributes() | p.SetTensor() | p.MoveNodes():
+                pass
+            case _:
+                shapeless.clear()
+    while pending:
+        value_before = pending.pop()
+        if value_before in shapeless:
+            shapeless.remove(value_before)
+            if producer := value_before.producer:
+                pending += (*producer.inputs, *producer.captures())
