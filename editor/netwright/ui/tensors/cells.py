@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from netwright.graph import DTYPES, Array, dtype_of
+from netwright.ops.fitting import fit
 from netwright.ops.parsing import (
     UnfitError,
     format_elements,
@@ -41,19 +42,18 @@ def format_rounded(number: float, digits: int = 4) -> str:
 
 
 def parse_cell(text: str, dtype: str) -> object:
-    """The inverse of `format_cells`, as a Python value. Whether it fits `dtype` is for the edit to say."""
-    match DTYPES[dtype].family:
-        case "string":
-            return parse_string(text)
-        case "float":
-            return parse_float(text)
-        case "int" | "bool":
-            return parse_int(text)
-        case "complex":
-            tensor = parse_tensor(text, "complex128")
-            if tensor.size != 1:
-                raise UnfitError(f"{quoted(text)} is not one complex number such as 1+2j")
-            return tensor.numpy().item()
+    """The inverse of `format_cells`, as a Python value. Raises `UnfitError` if `dtype` cannot hold it."""
+    family = DTYPES[dtype].family
+    if family == "string":
+        return parse_string(text)
+    if family != "complex":
+        number = parse_float(text) if family == "float" else parse_int(text)
+        fit([number], dtype)
+        return number
+    tensor = parse_tensor(text, dtype)
+    if tensor.size != 1:
+        raise UnfitError(f"{quoted(text)} is not one complex number such as 1+2j")
+    return tensor.numpy().item()
 
 
 def split_block(text: str, dtype: str) -> list[list[str]]:

@@ -1,11 +1,15 @@
 """The parts of the tensor view, and where they stand."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QPalette
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedWidget, QToolButton, QVBoxLayout, QWidget
 
 from netwright.errors import CancelledError, Error
+from netwright.progress import Progress
 from netwright.ui.forms.labels import Line, Text, set_style
+from netwright.ui.tasks import Result
 from netwright.ui.tensors.activity import Activity
 from netwright.ui.tensors.position import PositionBar
 from netwright.ui.tensors.summary import Summary
@@ -71,6 +75,14 @@ class Frame(QWidget):
         set_style(self.placeholder, "role", role)
         self.placeholder.display(text)
         self._pages.setCurrentWidget(self.placeholder)
+
+    def run(self, label: str, work: Callable[[Progress], Result], on_done: Callable[[Result], None]) -> None:
+        """One job at a time, which carries on when another tensor is shown."""
+        if self.job.running:
+            self.say("Wait for the work under way, or cancel it.", "error")
+        else:
+            self.say("")
+            self.job.start(label, work, on_done)
 
     def say(self, text: str, role: str = "muted") -> None:
         set_style(self.notice, "role", role)

@@ -16,7 +16,7 @@ def ask_which_uses(parent: QWidget, value: Value, user: Node | None) -> Node | N
     if user is None or user not in value.uses:
         return None
     others = len(set(value.uses)) - 1
-    if not others and value not in value.graph.outputs:
+    if not others and not value.returned_by:
         return None
     sharers = counted(others, "other node") if others else "the graph’s outputs"
     box = QMessageBox(QMessageBox.Icon.Question, "Shared constant", "", QMessageBox.StandardButton.Cancel, parent)

@@ -122,7 +122,8 @@ class Sheet:
                 progress((done + start / len(values)) / len(runs))
                 words += self._format(values[start : start + _FORMATTED_AT_ONCE])
             lines.append(("\n" if self.is_list else "\t").join(words))
-        return "\n".join(lines)
+        text = "\n".join(lines)
+        return text + "\n" if text[-1:] in ("", "\n") else text  # or a last empty string would pass for no row
 
     def place(self, block: list[list[str]], corner: int) -> dict[int, str]:
         """Where pasted rows of texts go, if the first goes to `corner`."""

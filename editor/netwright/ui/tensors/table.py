@@ -64,7 +64,7 @@ class Table(Grid):
 
     def close_editor(self) -> None:
         self.editor.setModified(False)
-        if self.editor.hasFocus():
+        if self.window().focusWidget() is self.editor:  # even if a question has just made the window inactive
             self.setFocus()
         self.editor.hide()
 
@@ -162,6 +162,9 @@ class Table(Grid):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = None
         if (sheet := self.sheet) is None:
+            return
+        if not self.editor.isHidden():  # its text was refused just now, and moving on would hide the reason
+            self.editor.setFocus()
             return
         row, column = self.cell_at(event.position().toPoint())
         whole_column, whole_row = row < self.down.first, column < self.across.first

@@ -15,10 +15,9 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from netwright.codecs.npy import plain_dtype, save_npy
 from netwright.errors import DataError, Error
 from netwright.graph import DTYPES, Node, Tensor, Value
-from netwright.progress import Progress
 from netwright.text import counted, quoted
 from netwright.ui.forms.labels import one_line, tooltip
-from netwright.ui.tasks import Result
+from netwright.ui.tensors import editing
 from netwright.ui.tensors.following import Follower
 from netwright.ui.tensors.frame import Frame
 from netwright.ui.tensors.sheet import Sheet
@@ -38,12 +37,16 @@ class TensorView(Frame):
         self._subject: Subject | None = None
         self._follower = Follower(self, self._catch_up)
         self.copy_action = self._action("Copy", self._copy, QKeySequence(_Keys.Copy))
+        self.paste_action = self._action("Paste", self._paste, QKeySequence(_Keys.Paste))
         self._action("Select All", self.table.select_all, QKeySequence(_Keys.SelectAll))
         self._action("Go to Index", self.position.start_typing, QKeySequence("Ctrl+G"))
         self.export_action = self._action("Export to .npy…", self._choose_export, QKeySequence())
+        self.replace_action = self._action("Replace from .npy…", self._choose_replacement, QKeySequence())
         self.add_button(self.export_action, "Export…")
+        self._replace_button = self.add_button(self.replace_action, "Replace…")
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.table.failed.connect(self._show_unreadable)
+        self.table.typed.connect(self._enter)
         self.clear()
 
     def show_tensor(self, tensor: Tensor | None, title: str) -> None:
@@ -65,7 +68,12 @@ class TensorView(Frame):
             dtype = sheet.tensor.dtype
             widened = "" if dtype in ("string", plain_dtype(dtype).name) else f", as {plain_dtype(dtype)}"
             done = f"Exported to {quoted(path.name)}{widened}."
-            self._run("Exporting…", partial(save_npy, sheet.tensor, path), lambda _: self.say(done))
+            self.run("Exporting…", partial(save_npy, sheet.tensor, path), lambda _: self.say(done))
+
+    def replace_from(self, path: Path) -> None:
+        """Give the weight the values in a .npy file."""
+        if self._subject and self._tensor:
+            editing.replace(self, self._subject, self._tensor, path)
 
     def _action(self, text: str, slot: Callable[[], None], keys: QKeySequence) -> QAction:
         action = QAction(text, self)
@@ -134,14 +142,11 @@ class TensorView(Frame):
         self.show_placeholder(reason, role)
 
     def _offer_actions(self, sheet: Sheet | None) -> None:
+        self.table.editable = bool(self._subject and sheet and not sheet.is_raw)
+        self.paste_action.setEnabled(self.table.editable)
         self.export_action.setEnabled(sheet is not None)
-
-    def _run(self, label: str, work: Callable[[Progress], Result], on_done: Callable[[Result], None]) -> None:
-        if self.job.running:
-            self.say("Wait for the work under way, or cancel it.", "error")
-        else:
-            self.say("")
-            self.job.start(label, work, on_done)
+        self.replace_action.setEnabled(bool(self._subject and self._tensor))  # also to mend what cannot be read
+        self._replace_button.setVisible(self.replace_action.isEnabled())
 
     def _folder(self) -> Path:
         path = self._subject.document.path if self._subject else None
@@ -153,11 +158,22 @@ class TensorView(Frame):
         if chosen:
             self.export_to(Path(chosen))
 
+    def _choose_replacement(self) -> None:
+        chosen, _ = QFileDialog.getOpenFileName(self, "Replace from .npy", str(self._folder()), _NPY)
+        if chosen:
+            self.replace_from(Path(chosen))
+
     def _copy(self) -> None:
         if sheet := self.table.sheet:
             try:
-                self._run(
-                    "Copying…", partial(sheet.as_text, sheet.selected_runs()), QGuiApplication.clipboard().setText
-                )
+                self.run("Copying…", partial(sheet.as_text, sheet.selected_runs()), QGuiApplication.clipboard().setText)
             except Error as error:
                 self.report(error)
+
+    def _paste(self) -> None:
+        if self._subject and self.table.sheet:
+            editing.paste(self, self._subject, self.table.sheet, QGuiApplication.clipboard().text())
+
+    def _enter(self, text: str) -> None:
+        if self._subject and self.table.sheet:
+            editing.enter(self, self._subject, self.table.sheet, text)
