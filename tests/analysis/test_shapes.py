@@ -226,3 +226,11 @@ def test_operator_cases_get_true_types():
             checked += 1
             assert not falsehoods(types_by_name(model), values), case.name
     assert checked > 180
+
+
+def test_types_follow_edits_and_undo():
+    document = netwright.load(parsed("(float[2, 3] x) => (y) { y = Concat<axis = 0>(x, x) }").SerializeToString())
+    document.set_attribute(document.graph.nodes[0], "axis", 1)
+    assert str(infer_types(document.model)[document.value("y")]) == "float32[2, 6]"
+    document.undo()
+    assert str(infer_types(document.model)[document.value("y")]) == "float32[4, 3]"

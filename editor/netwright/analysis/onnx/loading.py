@@ -15,7 +15,7 @@ RUNTIME = f"onnxruntime {onnxruntime.__version__}"
 _PREAMBLE = re.compile(
     r"\[ONNXRuntimeError\] : \d+ : \w+ : |Exception during initialization: |This is an invalid model\. "
     r"|Node \(\w*\) Op \(\w+\) |\[\w+Error\] |In Node, \(.*?\) -> \(.*?\) , Error "
-    r"|\S+\.(cc|h):\d+ .*? was false\. +(?=\S)|\S+\.(cc|h):\d+ .*?[\w>]\(.*?\)( const)?( \[with .*?\])? "
+    r"|\S+\.(cc|h):\d+ .*? was false\. +(?=\S)|\S+\.(cc|h):\d+ .*?[\w>]\(.*?\)>?( const)?( \[with .*?\])? "
     r"|\S+\.(cc|h):\d+ \S+ ",
     re.DOTALL,
 )

@@ -246,7 +246,7 @@ def _reduce(call: Call, sizes: Sizes) -> Sequence[Dim]:
     rank, axes = len(call.shape(0)), call.items(1)
     if is_concrete(axes):
         raise UnknownError
-    return [None] * (rank if call.attribute("keepdims", 1) else rank - len(axes))
+    return [None] * (rank if call.attribute("keepdims", 1) == 1 else rank - len(axes))
 
 
 @_rule("Unsqueeze")
