@@ -1,6 +1,6 @@
-"""A node's attributes: those of its operator's spec, then any others that it has."""
+"""The attributes of a node, or those that several share: the ones in the operator's spec, then any others."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtWidgets import QWidget
 
@@ -9,6 +9,7 @@ from netwright.graph import Kind, Node
 from netwright.ui.forms.attribute_row import AttributeRow
 from netwright.ui.forms.boxes import column, dispose, show_if
 from netwright.ui.forms.fields import drop_typing
+from netwright.ui.forms.holders import NodeHolder
 from netwright.ui.forms.labels import Link
 from netwright.ui.forms.new_attribute import NewAttribute
 from netwright.ui.forms.page import Page, Section
@@ -17,11 +18,11 @@ _ROWS_AT_A_TIME = 24
 
 
 class AttributeForm(Section):
-    def __init__(self, page: Page, node: Node) -> None:
+    def __init__(self, page: Page, nodes: Sequence[Node]) -> None:
         super().__init__(page, "Attributes")
-        self._context, self._node = page.context, node
+        self._owner = NodeHolder(page.context, nodes)
         self._rows: dict[str, AttributeRow] = {}
-        self._set_at_first = {attribute.name for attribute in node.attributes}
+        self._set_at_first = {attribute.name for attribute in nodes[0].attributes}
         """These lead the form. Rows do not move as they are set and unset."""
         self._limit = _ROWS_AT_A_TIME
         self._adder: NewAttribute | None = None
@@ -31,13 +32,14 @@ class AttributeForm(Section):
         self.body.addWidget(self._holder)
         self.body.addWidget(self._more)
 
-    def display(self, spec: ops.OperatorSpec | None, violations: Sequence[ops.Violation]) -> None:
-        self._spec, self._violations = spec, violations
-        formal = spec.attributes if spec else {}
+    def display(self, formal: Mapping[str, ops.AttributeSpec] | None, violations: Sequence[ops.Violation] = ()) -> None:
+        """`formal` is None for an operator that has no spec."""
+        self._formal, self._violations = formal, violations
+        self._owner.refresh()
         # Where a function does not tell an attribute's kind, the attribute is added as in a free form.
-        untyped = [name for name, each in formal.items() if each.kind is Kind.UNKNOWN]
-        listed = {name: each for name, each in formal.items() if each.kind is not Kind.UNKNOWN}
-        present = {each.name: each.kind for each in self._node.attributes if each.name not in listed}
+        untyped = [name for name, each in (formal or {}).items() if each.kind is Kind.UNKNOWN]
+        listed = {name: each for name, each in (formal or {}).items() if each.kind is not Kind.UNKNOWN}
+        present = self._owner.shared_kinds(besides=listed)
         names = [*sorted(listed, key=lambda name: name not in self._set_at_first), *present]
         wanted = {name: listed.get(name) or ops.AttributeSpec(name, present[name]) for name in names[: self._limit]}
         self._keep_rows(wanted, set(listed))
@@ -48,8 +50,8 @@ class AttributeForm(Section):
             row.display("\n".join(messages.get(name, ())) if name else "")
         self._more.setText(f"Show more ({len(names) - len(wanted):,} left)")
         show_if(self._more, len(names) > len(wanted))
-        if self._adder is None and (spec is None or untyped):
-            self._adder = NewAttribute(self.content, self._context, self._node, untyped)
+        if self._adder is None and (formal is None or untyped):
+            self._adder = NewAttribute(self.content, self._owner, untyped)
             self._adder.added.connect(self._focus)
             self.body.addWidget(self._adder)
         show_if(self._holder, bool(names))
@@ -64,12 +66,12 @@ class AttributeForm(Section):
                 dispose(self._rows.pop(name))
         for position, (name, spec) in enumerate(wanted.items()):
             if name not in self._rows:
-                self._rows[name] = AttributeRow(self._holder, self._context, self._node, spec, name in listed)
+                self._rows[name] = AttributeRow(self._holder, self._owner, spec, name in listed)
                 self._column.insertWidget(position, self._rows[name])
 
     def _show_more(self) -> None:
         self._limit += 2 * _ROWS_AT_A_TIME
-        self.display(self._spec, self._violations)
+        self.display(self._formal, self._violations)
 
     def _focus(self, name: str) -> None:
         if row := self._rows.get(name):

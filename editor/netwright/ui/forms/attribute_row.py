@@ -5,11 +5,10 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from netwright.graph import Attribute, Kind, Node, TensorType
+from netwright.graph import Attribute, Kind
 from netwright.ops import AttributeSpec, Role
 from netwright.ui.forms.binding import Binding
 from netwright.ui.forms.boxes import dispose, holds_focus, show_if
-from netwright.ui.forms.context import Context
 from netwright.ui.forms.editors import (
     ChoiceEditor,
     Editor,
@@ -20,6 +19,7 @@ from netwright.ui.forms.editors import (
     TextEditor,
 )
 from netwright.ui.forms.fields import drop_typing
+from netwright.ui.forms.holders import Holder
 from netwright.ui.forms.labels import Line, Link, Text, set_style, tooltip
 from netwright.ui.forms.long_editor import LongEditor, is_long
 from netwright.ui.forms.page import LABEL_WIDTH
@@ -50,9 +50,9 @@ def editor_for(spec: AttributeSpec, value: Any) -> type[Editor]:
 class AttributeRow(QWidget):
     """`listed` says that the operator's spec has the attribute, so that the row stays when it is unset."""
 
-    def __init__(self, parent: QWidget, context: Context, node: Node, spec: AttributeSpec, listed: bool) -> None:
+    def __init__(self, parent: QWidget, holder: Holder, spec: AttributeSpec, listed: bool) -> None:
         super().__init__(parent)
-        self.binding = Binding(context, node, spec, self._report)
+        self.binding = Binding(holder, spec, self._report)
         self._violation = self._refusal = ""
         self._shown: tuple[Attribute | None] | None = None
         self._editor: Editor | None = None
@@ -150,14 +150,9 @@ class AttributeRow(QWidget):
     def _doubt_axes(self) -> str:
         """An axis beyond the input's rank is not refused, since the rank may be stale or about to be edited."""
         binding = self.binding
-        first = binding.node.inputs[0] if binding.node.inputs else None
-        if binding.spec.role is not Role.AXIS or first is None or binding.attribute is None or binding.value is None:
+        if binding.spec.role is not Role.AXIS or binding.attribute is None or binding.value is None:
             return ""
-        known = binding.context.inferred.get(first) or first.type
-        axes = binding.attribute.items
-        if not axes or not isinstance(known, TensorType) or not known.shape:
-            return ""
-        rank = len(known.shape)
-        if -rank <= min(axes) and max(axes) < rank:
+        axes, rank = binding.attribute.items, binding.holder.input_rank()
+        if not axes or not rank or (-rank <= min(axes) and max(axes) < rank):
             return ""
         return f"The input seems to have rank {rank}, so its axes run from {-rank} to {rank - 1}."

@@ -1,26 +1,26 @@
-"""Ties an editor to one attribute of one node."""
+"""Ties an editor to one attribute."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from netwright.errors import EditError, Error
-from netwright.graph import Attribute, Kind, Node
+from netwright.errors import EditError
+from netwright.graph import Attribute, Kind
 from netwright.ops import AttributeSpec
 from netwright.ops.constraints import refusal
 from netwright.ops.parsing import UnfitError, format_value
 from netwright.text import quoted
-from netwright.ui.forms.context import Context
+from netwright.ui.forms.fields import attempt
+from netwright.ui.forms.holders import MIXED, Holder
 from netwright.ui.forms.labels import one_line
 
 
 @dataclass(frozen=True)
 class Binding:
-    """An editor keeps its node, so late typing reaches that node whatever is selected by then."""
+    """An editor keeps its holder, so late typing reaches the same nodes whatever is selected by then."""
 
-    context: Context
-    node: Node
+    holder: Holder
     spec: AttributeSpec
     report: Callable[[str], None]
     """Shows a refusal beside the editor; "" clears it."""
@@ -31,7 +31,7 @@ class Binding:
 
     @property
     def attribute(self) -> Attribute | None:
-        return self.node.attribute(self.spec.name)
+        return self.holder.attribute(self.spec.name)
 
     @property
     def value(self) -> Any:
@@ -43,6 +43,8 @@ class Binding:
     def absence(self) -> str:
         """What to show where `value` is None."""
         attribute, spec = self.attribute, self.spec
+        if attribute is MIXED:
+            return "mixed"
         if attribute and attribute.reference:
             return f"the caller’s {quoted(attribute.reference)}"
         if attribute:
@@ -53,19 +55,19 @@ class Binding:
         return f"{label or summary(spec.kind, spec.default) or 'a ' + spec.kind.value} (default)"
 
     def set(self, value: object) -> None:
-        self.context.document.set_attribute(self.node, self.spec.name, value, self.spec.kind)
+        self.holder.set(self.spec, value)
 
     def unset(self) -> None:
-        self.context.document.unset_attribute(self.node, self.spec.name)
+        self.holder.unset(self.spec.name)
+
+    def open(self) -> None:
+        """Show the graph or the tensor whole."""
+        if opener := self.holder.opener(self.value, self.spec.name):
+            opener()
 
     def attempt(self, edit: Callable[[], None]) -> None:
         """Make an edit that has no text field to be refused in."""
-        try:
-            edit()
-        except Error as error:
-            self.report(str(error))
-        else:
-            self.report("")
+        attempt(edit, self.report)
 
     @contextmanager
     def parsing(self) -> Iterator[None]:
@@ -73,7 +75,7 @@ class Binding:
         try:
             yield
         except UnfitError as error:
-            raise EditError(refusal(self.node.op_type, self.spec, str(error))) from None
+            raise EditError(refusal(self.holder.op_type, self.spec, str(error))) from None
 
 
 def summary(kind: Kind, value: Any, prefix: str = "") -> str:

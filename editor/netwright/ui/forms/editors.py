@@ -127,7 +127,7 @@ class GraphEditor(Editor):
     def __init__(self, parent: QWidget, binding: Binding) -> None:
         super().__init__(parent, binding)
         self._summary = Line(self, role="muted")
-        self._open = Link(self, "Open", lambda: binding.context.open_graph(binding.value))
+        self._open = Link(self, "Open", binding.open)
         self._open.setAccessibleName(binding.name)
         self.body.addLayout(row(self._summary, self._open))
 
@@ -152,10 +152,11 @@ class ItemsEditor(Editor):
         self._list.display(len(items), lambda position: self._entry(items[position], position))
 
     def _entry(self, item: Graph | Tensor, position: int) -> Entry:
-        context, title = self.binding.context, f"{self.binding.spec.name}[{position}]"
+        title = f"{self.binding.spec.name}[{position}]"
+        action = self.binding.holder.opener(item, title)
         if isinstance(item, Graph):
-            return Entry(item.name or title, counted(len(item.nodes), "node"), action=lambda: context.open_graph(item))
-        return Entry(title, str(item.type), action=lambda: context.open_tensor(item, title))
+            return Entry(item.name or title, counted(len(item.nodes), "node"), action=action)
+        return Entry(title, str(item.type), action=action)
 
 
 class OpaqueEditor(Editor):

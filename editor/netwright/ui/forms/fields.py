@@ -21,12 +21,25 @@ def is_undo_key(event: QEvent) -> bool:
     return control_z or any(map(event.matches, (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)))
 
 
+def attempt(edit: Callable[[], object], report: Callable[[str], None]) -> bool:
+    """Make an edit, and report its refusal or else "". Returns whether it was made."""
+    try:
+        edit()
+    except Error as error:
+        report(str(error))
+        return False
+    report("")
+    return True
+
+
 class Draft(QObject):
     """The text in a field, on its way to the document. Text that is as it was shown is never applied."""
 
     judged = Signal(str)
     """Why the text was refused, or "" once that no longer holds."""
     reverted = Signal()
+    entered = Signal()
+    """Enter was pressed, and nothing was refused."""
 
     def __init__(
         self, field: QWidget, read: Callable[[], str], write: Callable[[str], None], apply: Callable[[str], None]
@@ -35,6 +48,8 @@ class Draft(QObject):
         self.field = field
         self.refusal = ""
         self._read, self._write, self._apply = read, write, apply
+        self.by_enter = False
+        """Whether the commit under way came from Enter, and so may put a question to the user."""
         self._shown = ""
         self._touched = False
         self._applying = False
@@ -68,14 +83,19 @@ class Draft(QObject):
             return True
         self._applying = True
         try:
-            self._apply(self._read())
-        except Error as error:
-            self._judge(str(error))
-            return False
+            if not attempt(lambda: self._apply(self._read()), self._judge):
+                return False
         finally:
             self._applying = False
         self.display(self._shown)  # by now the document's own spelling of the value
         return True
+
+    def enter(self) -> None:
+        self.by_enter = True
+        committed = self.commit()
+        self.by_enter = False
+        if committed:
+            self.entered.emit()
 
     def handle(self, event: QEvent) -> bool:
         """Take one of the `_DRAFT_EVENTS` before the field does. True keeps it from the field."""
@@ -91,7 +111,7 @@ class Draft(QObject):
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         enters = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not shifted
         if enters:
-            self.commit()
+            self.enter()
         elif escapes:
             self.revert()
         return enters or escapes

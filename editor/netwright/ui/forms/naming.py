@@ -1,9 +1,9 @@
-"""The field that renames a node or a value."""
+"""The field that renames a node, a value or a graph."""
 
 from PySide6.QtWidgets import QWidget
 
 from netwright.errors import EditError
-from netwright.graph import Node, Value
+from netwright.graph import Graph, Node, Value
 from netwright.ops.parsing import UnfitError, format_string, parse_string
 from netwright.ui.forms.boxes import column
 from netwright.ui.forms.context import Context
@@ -12,7 +12,7 @@ from netwright.ui.forms.labels import Text
 
 
 class NameField(QWidget):
-    def __init__(self, parent: QWidget, context: Context, element: Node | Value) -> None:
+    def __init__(self, parent: QWidget, context: Context, element: Node | Value | Graph) -> None:
         super().__init__(parent)
         self._document, self._element = context.document, element
         self._shown: str | None = None

@@ -6,11 +6,12 @@ from PySide6.QtCore import QEvent, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from netwright.errors import EditError, Error
-from netwright.graph import Kind, Node, TensorType
+from netwright.graph import Kind, TensorType
+from netwright.ops import AttributeSpec
 from netwright.text import quoted
 from netwright.ui.forms.boxes import column, row
-from netwright.ui.forms.context import Context
 from netwright.ui.forms.fields import Picker, is_undo_key
+from netwright.ui.forms.holders import NodeHolder
 from netwright.ui.forms.labels import Link, Text, one_line
 
 _FIRST_VALUES: dict[Kind, object] = {
@@ -34,9 +35,9 @@ class NewAttribute(QWidget):
 
     added = Signal(str)
 
-    def __init__(self, parent: QWidget, context: Context, node: Node, suggestions: Sequence[str]) -> None:
+    def __init__(self, parent: QWidget, holder: NodeHolder, suggestions: Sequence[str]) -> None:
         super().__init__(parent)
-        self._document, self._node = context.document, node
+        self._holder = holder
         self._name = _NameBox(self)
         self._name.setAccessibleName("New attribute")
         self._name.setPlaceholderText(one_line(", ".join(suggestions), 60) or "New attribute")
@@ -53,9 +54,9 @@ class NewAttribute(QWidget):
     def _add(self) -> None:
         name, kind = self._name.text().strip(), Kind(self._kind.currentText())
         try:
-            if self._node.attribute(name):
+            if self._holder.attribute(name):
                 raise EditError(f"The node already has an attribute named {quoted(name)}.")
-            self._document.set_attribute(self._node, name, _FIRST_VALUES[kind], kind)
+            self._holder.set(AttributeSpec(name, kind), _FIRST_VALUES[kind])
         except Error as error:
             self._refusal.display(str(error))
             return

@@ -30,10 +30,11 @@ class NodePage(Page):
         super().__init__(parent, context)
         self._node = node
         self._spec = ops.spec_of(context.model, node)
+        self._operator = self._identity()
         self._add_header()
         self._name = self.add(NameField(self, context, node))
         self._violations = self.add(Text(self, role="error"))
-        self._attributes = self.add(AttributeForm(self, node))
+        self._attributes = self.add(AttributeForm(self, [node]))
         self._inputs = self.add_list("Inputs")
         self._outputs = self.add_list("Outputs")
         self._captures = self.add_list("Captured values")
@@ -60,12 +61,19 @@ class NodePage(Page):
         links = [Link(self, "Open", lambda: self.context.open_graph(function))] if function else []
         self.body.addLayout(row(Text(self, origin, "muted"), *links))
 
+    def _identity(self) -> tuple[object, ...]:
+        node, spec = self._node, ops.spec_of(self.context.model, self._node)
+        return node.op_type, node.domain, node.overload, spec and spec.since_version
+
+    def outdated(self) -> bool:
+        return self._identity() != self._operator
+
     def refresh(self) -> None:
         node, spec = self._node, ops.spec_of(self.context.model, self._node)
         violations = ops.check_node(self.context.model, node)
         self._name.refresh()
         self._violations.display("\n".join(each.message for each in violations if not each.attribute))
-        self._attributes.display(spec, violations)
+        self._attributes.display(spec.attributes if spec else None, violations)
         self._list(self._inputs, node.inputs, spec.input_name if spec else str)
         self._list(self._outputs, node.outputs, spec.output_name if spec else str)
         self._list(self._captures, node.captures(), lambda position: "")

@@ -33,6 +33,10 @@ class Page(QWidget):
         """Show the document as it is now, in the widgets that are there, so that focus and typing stay."""
         raise NotImplementedError
 
+    def outdated(self) -> bool:
+        """Whether an edit has changed what the page was built for, so that a new one is needed."""
+        return False
+
     def add(self, widget: Body) -> Body:
         self.body.addWidget(widget)
         return widget

@@ -42,7 +42,7 @@ class TensorEditor(Editor):
         self._field.draft.judged.connect(binding.report)
         self._field.draft.reverted.connect(self.refresh)
         self._type = Line(self, role="muted")
-        self._view = Link(self, "View", lambda: binding.context.open_tensor(binding.value, self._title()))
+        self._view = Link(self, "View", binding.open)
         self._values = Text(self)
         self.body.addLayout(row(self._field, self._dtype))
         self.body.addWidget(self._values)
@@ -56,7 +56,7 @@ class TensorEditor(Editor):
         self._field.draft.display(format_tensor(tensor) if tensor and typed else "")
         show_if(self._field, typed)
         show_if(self._dtype, typed)
-        show_if(self._view, tensor is not None)
+        show_if(self._view, bool(tensor and self.binding.holder.opener(tensor, "")))
         show_if(self._type, tensor is not None)
         values, role = "", ""
         if tensor:
@@ -68,10 +68,6 @@ class TensorEditor(Editor):
                 values, role = str(error), "error"
         self._values.display(values)
         set_style(self._values, "role", role)
-
-    def _title(self) -> str:
-        node = self.binding.node
-        return next((value.name for value in node.outputs if value), node.name) + f" · {self.binding.spec.name}"
 
     def _retype(self) -> None:
         """The values in the field, as the new type. If they do not fit it, the type waits for values that do."""

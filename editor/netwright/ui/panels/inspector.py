@@ -1,4 +1,4 @@
-"""The panel that shows the selected node or value, or else the model."""
+"""The panel that shows what is selected, or else the graph or the model."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from netwright.graph import Node, Tensor, Type, Value
+from netwright.graph import Graph, Node, Tensor, Type, Value
 from netwright.ui.forms.boxes import column, dispose, holds_focus
 from netwright.ui.forms.context import Context
 from netwright.ui.forms.fields import Draft, drop_typing
@@ -18,6 +18,8 @@ from netwright.ui.forms.page import Page
 
 if TYPE_CHECKING:
     from netwright.api import Document
+
+_Subject = Node | Value | Graph | tuple[Node, ...] | None
 
 # Lists and passages are text on the page, and a picker looks like the fields around it.
 _STYLE = """
@@ -40,7 +42,7 @@ class Inspector(QWidget):
         super().__init__(parent)
         self.setStyleSheet(_STYLE)
         self._context: Context | None = None
-        self._element: Node | Value | None = None
+        self._subject: _Subject = None
         self._page: Page | None = None
         self._folded: set[str] = set()
         self._area = QScrollArea(self)
@@ -59,27 +61,40 @@ class Inspector(QWidget):
         self._area.setWidget(self._sheet)
         column(self, 0).addWidget(self._area)
 
-    def show_element(self, document: Document | None, element: Node | Value | None) -> None:
-        """Show `element`, or the model if it is None, and keep up with its edits. Typing is committed first."""
-        if self._context and self._context.document is document and self._element is element:
+    def show_element(self, document: Document | None, element: Node | Value | Graph | None) -> None:
+        """Show `element`, or the model for None or the main graph, and keep up with its edits.
+
+        Typing is committed first.
+        """
+        self._show(document, None if document and element is document.graph else element)
+
+    def show_nodes(self, document: Document, nodes: Sequence[Node]) -> None:
+        """Show what `nodes` have in common. An edit there goes to all of them."""
+        self._show(document, tuple(nodes) if len(nodes) > 1 else next(iter(nodes), None))
+
+    def _show(self, document: Document | None, subject: _Subject) -> None:
+        if self._context and self._context.document is document and self._subject == subject:
             return
         refused = self._commit_all()
         self._notice.display(f"What you typed was not applied. {refused.refusal}" if refused else "")
         self._follow(document)
+        self._subject = subject
+        self._replace_page()
+        self._area.verticalScrollBar().setValue(0)
+
+    def _replace_page(self) -> None:
         if self._page:
             drop_typing(self._page)
             if holds_focus(self._page):
                 self._sheet.setFocus()  # or Qt would hand it on from field to field as they are hidden
             self._column.removeWidget(self._page)
             dispose(self._page)
-        self._element = element
-        self._page = self._build(self._context, element) if self._context else None
+        self._page = self._build(self._context, self._subject) if self._context else None
         self._empty.setVisible(self._page is None)
         if self._page:
             self._page.refresh()
             self._column.insertWidget(self._column.count() - 1, self._page)
             self._page.show()
-        self._area.verticalScrollBar().setValue(0)
 
     def set_inferred_types(self, types: Mapping[Value, Type]) -> None:
         """They replace any earlier ones, and last until another document is shown."""
@@ -114,10 +129,12 @@ class Inspector(QWidget):
 
     def _refresh(self, changes: Sequence[object]) -> None:
         self._notice.display("")
-        if self._page:
+        if self._page and self._page.outdated():
+            self._replace_page()
+        elif self._page:
             self._page.refresh()
 
-    def _build(self, context: Context, element: Node | Value | None) -> Page:
+    def _build(self, context: Context, element: _Subject) -> Page:
         """The first picture shows the model's page, and should not wait for the others to be imported."""
         if isinstance(element, Node):
             from netwright.ui.forms.node_page import NodePage
@@ -127,4 +144,12 @@ class Inspector(QWidget):
             from netwright.ui.forms.value_page import ValuePage
 
             return ValuePage(self._sheet, context, element)
+        if isinstance(element, Graph):
+            from netwright.ui.forms.graph_page import GraphPage
+
+            return GraphPage(self._sheet, context, element)
+        if element:
+            from netwright.ui.forms.nodes_page import NodesPage
+
+            return NodesPage(self._sheet, context, element)
         return ModelPage(self._sheet, context)
