@@ -42,6 +42,11 @@ def byte_size(count: float) -> str:
     return _scaled(count, (" B", " kB", " MB", " GB", " TB", " PB"))
 
 
+def duration(seconds: float) -> str:
+    """`950 µs`, `12.5 ms`."""
+    return _scaled(seconds * 1e6, (" µs", " ms", " s")) if seconds < 999 else f"{seconds:,.0f} s"
+
+
 def _scaled(amount: float, units: tuple[str, ...]) -> str:
     for unit in units[:-1]:
         if amount < 999.5:

@@ -12,7 +12,7 @@ from netwright.progress import Progress, ignore_progress
 
 RUNTIME = f"onnxruntime {onnxruntime.__version__}"
 
-_PREAMBLE = re.compile(
+PREAMBLE = re.compile(
     r"\[ONNXRuntimeError\] : \d+ : \w+ : |Exception during initialization: |This is an invalid model\. "
     r"|Node \(\w*\) Op \(\w+\) |\[\w+Error\] |In Node, \(.*?\) -> \(.*?\) , Error "
     r"|\S+\.(cc|h):\d+ .*? was false\. +(?=\S)|\S+\.(cc|h):\d+ .*?[\w>]\(.*?\)>?( const)?( \[with .*?\])? "
@@ -36,7 +36,7 @@ def load(model: bytes, progress: Progress = ignore_progress) -> Loading:
     try:
         session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=False)
     except Exception as error:  # its errors have no common base
-        return Loading(_PREAMBLE.sub("", str(error)) or "it gives no reason", {})
+        return Loading(PREAMBLE.sub("", str(error)) or "it gives no reason", {})
     outputs = {}
     for output in session.get_outputs():
         if match := re.fullmatch(r"tensor\((\w+)\)", output.type):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from netwright.analysis.titles import node_title
 from netwright.graph import Function, Graph, Node, Type, Value
 from netwright.text import counted, printable
 
@@ -29,8 +30,7 @@ class Problem:
     def where(self) -> str:
         """The place in words: `Conv stem/conv`, `pixels`, `then_branch › Add → sum`."""
         if self.node is not None:
-            output = next((f"→ {value.name}" for value in self.node.outputs if value), "")
-            place = f"{self.node.op_type} {self.node.name or output}".strip()
+            place = node_title(self.node)
         else:
             place = self.value.name if self.value else ""
         inner = self.graph.outer is not None or isinstance(self.graph, Function)

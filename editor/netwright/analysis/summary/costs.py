@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from netwright.analysis.groups import Group
+from netwright.graph import Value
 from netwright.text import abbreviated, byte_size, counted, printable, shorten
 
 _NAMES_LISTED = 4
@@ -27,6 +28,14 @@ class Cost(NamedTuple):
     def texts(self) -> tuple[str, str, str, str]:
         """Nodes, parameters, bytes and MACs, as they are shown."""
         return f"{self.nodes:,}", abbreviated(self.parameters), byte_size(self.bytes), self.macs_text()
+
+
+class NodeCost(NamedTuple):
+    """Its subgraphs and its function included."""
+
+    macs: int | None
+    weights: dict[Value, int]
+    """The bytes of each."""
 
 
 class GroupCost(NamedTuple):

@@ -9,7 +9,7 @@ from functools import cache
 from types import MappingProxyType
 
 from netwright.analysis.groups import Group, Hierarchy, build_hierarchy
-from netwright.analysis.summary.costs import Cost, GroupCost, Summary
+from netwright.analysis.summary.costs import Cost, GroupCost, NodeCost, Summary
 from netwright.analysis.summary.dims import evaluate, input_symbols
 from netwright.analysis.topology import values_read
 from netwright.errors import DataError
@@ -41,6 +41,19 @@ def summarize(
     main.nodes = operators.total()
     uncounted = Counter(node.op_type for node in main.uncounted)
     return Summary(main.cost(), _commonest_first(operators), groups, symbols, _commonest_first(uncounted))
+
+
+def node_costs(
+    model: Model, types: Mapping[Value, Type], dims: Mapping[str, int], progress: Progress
+) -> dict[Node, NodeCost]:
+    """For every node of every graph, counted as `summarize` counts."""
+    accountant = _Accountant(model, types, {**dict.fromkeys(input_symbols(model), 1), **dims}, ignore_progress)
+    costs = {}
+    for node in paced([node for graph in model.graphs() for node in graph.nodes], progress):
+        tally = accountant.nodes([node])
+        sizes = {value: size for value, (_, size) in tally.weights.items()}
+        costs[node] = NodeCost(tally.macs or (None if tally.uncounted else 0), sizes)
+    return costs
 
 
 def _commonest_first(counts: Counter[str]) -> dict[str, int]:
@@ -86,19 +99,19 @@ class _Accountant:
                 children.append(GroupCost(child, inner.cost(), grandchildren))
                 tally.add(inner)
             elif label := hierarchy.module_of(child):
-                inner = self._nodes([child])
+                inner = self.nodes([child])
                 if (cost := inner.cost()).parameters:
                     children.append(GroupCost(Group(label, "", f"{group.key}/{label}", [child]), cost, []))
                 tally.add(inner)
             else:
                 loose.append(child)
-        tally.add(self._nodes(loose))
+        tally.add(self.nodes(loose))
         return tally, children
 
     def graph(self, graph: Graph) -> _Tally:
         if graph not in self._graphs:
             self._graphs[graph] = _Tally(uncounted=set(graph.nodes))  # what a function finds that calls itself
-            self._graphs[graph] = self._nodes(graph.nodes)
+            self._graphs[graph] = self.nodes(graph.nodes)
         return self._graphs[graph]
 
     def add_weights(self, tally: _Tally, values: Iterable[Value | None]) -> None:
@@ -106,7 +119,7 @@ class _Accountant:
             if value and value not in tally.weights and (tensor := constant_of(self._model, value)):
                 tally.weights[value] = _measure(tensor)
 
-    def _nodes(self, nodes: list[Node]) -> _Tally:
+    def nodes(self, nodes: list[Node]) -> _Tally:
         tally = _Tally(len(nodes))
         for node in paced(nodes, self._progress):
             self.add_weights(tally, values_read(node) or node.outputs)

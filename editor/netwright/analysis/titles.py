@@ -1,0 +1,10 @@
+"""How a node is named in a sentence or a list."""
+
+from netwright.graph import Node
+from netwright.text import printable, shorten
+
+
+def node_title(node: Node) -> str:
+    """`Conv stem/conv`, or for a node with no name `Conv → features`."""
+    output = next((f"→ {value.name}" for value in node.outputs if value), "")
+    return printable(f"{node.op_type} {shorten(node.name or output, 120)}".strip())
