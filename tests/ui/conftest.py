@@ -1,6 +1,10 @@
+import shutil
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import QSettings
 
+from netwright.paths import SAMPLE_MODEL
 from netwright.ui import theme
 from netwright.ui.tasks import stop_all_tasks
 
@@ -16,3 +20,19 @@ def isolated(tmp_path_factory):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path_factory.mktemp("settings")))
     yield
     stop_all_tasks()
+
+
+@pytest.fixture
+def user(isolated):
+    from tests.ui.user import User
+
+    user = User()
+    yield user
+    user.leave()
+    theme.apply("light")
+
+
+@pytest.fixture
+def sample(user, tmp_path):
+    """The bundled sample, open from a copy."""
+    return user.open(Path(shutil.copy(SAMPLE_MODEL, tmp_path)))

@@ -40,7 +40,7 @@ class Amendment:
     old_boxes: Indices
     """For each box its index in the earlier drawing, or -1. Every frame has one."""
     old_wires: Indices
-    """Likewise. A wire has one only if it joins the same boxes with the same value."""
+    """Likewise. A wire has one only if it joins the same boxes with the same value, and neither is pinned."""
     pins: Mapping[int, Point]
     """The centres of boxes that the user has placed."""
     spare: Point
@@ -65,7 +65,7 @@ class _Drawing:
         self._placed = new.old_boxes >= 0
         self._boxes = np.full((len(new.sizes), 4), np.nan)
         self._boxes[self._placed] = old.boxes[new.old_boxes[self._placed]][:, self._axes]
-        self._kept = (new.old_wires >= 0) & ~np.isin(new.ends[:, :2], list(new.pins)).any(axis=1)
+        self._kept = new.old_wires >= 0
         self._keep_segments(old)
         for box, center in new.pins.items():
             self._put(box, *np.array(center)[self._axes[:2]] - (0, self._sizes[box, 1] / 2))

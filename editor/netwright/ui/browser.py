@@ -171,7 +171,7 @@ class Browser(QObject):
             self.toggle(item)
         elif isinstance(item, Node):
             inner = inner_graphs(self.document.model, item)
-            value = item.inputs[row.port] if row and row.port >= 0 else None
+            value = item.inputs[row.port] if row and 0 <= row.port < len(item.inputs) else None
             if value and self.faces.constant(value):
                 self.value_opened.emit(value, item)
             elif inner:

@@ -43,6 +43,10 @@ class BusyCard(QFrame):
         task.destroyed.connect(self._check)
         self._timer.start()
 
+    @property
+    def busy(self) -> bool:
+        return self._task is not None and self._task.running
+
     def cancel(self) -> None:
         if self._task:
             self._task.cancel()
@@ -52,7 +56,7 @@ class BusyCard(QFrame):
         self._center()
 
     def _appear(self) -> None:
-        if self._task and self._task.running:
+        if self.busy:
             self._center()
             self.show()
             self.raise_()
@@ -64,6 +68,6 @@ class BusyCard(QFrame):
         self.move((parent.width() - self.width()) // 2, (parent.height() - self.height()) // 2)
 
     def _check(self) -> None:
-        if not (self._task and self._task.running):
+        if not self.busy:
             self._task = None
             self.hide()

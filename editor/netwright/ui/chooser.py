@@ -1,11 +1,13 @@
-"""A list to pick from by typing, as for commands and operators."""
+"""A list to pick from by typing, as for commands, operators and values."""
 
 from __future__ import annotations
 
+import heapq
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -19,8 +21,9 @@ from PySide6.QtWidgets import (
 )
 
 from netwright.ui import theme
+from netwright.ui.forms.labels import tooltip
 
-_MOST_SHOWN = 200
+_MOST_SHOWN = 400
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
@@ -32,54 +35,54 @@ class Choice(NamedTuple):
     enabled: bool = True
 
 
-class Chooser(QFrame):
-    """`typed` may offer a choice made from the text itself, which goes last."""
+Typed = Callable[[str], Choice | None]
+"""Offers a choice that is made from the typed text itself. It goes last."""
+
+
+class ChoiceList(QWidget):
+    """A field over the choices that match it. If `compact`, their notes are tooltips."""
 
     def __init__(
-        self,
-        parent: QWidget,
-        prompt: str,
-        choices: Sequence[Choice],
-        chosen: Callable[[Any], object],
-        typed: Callable[[str], Choice | None] = lambda text: None,
+        self, parent: QWidget, prompt: str, chosen: Callable[[Any], object], typed: Typed | None, compact: bool = False
     ) -> None:
-        super().__init__(parent, Qt.WindowType.Popup)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setProperty("role", "popup")
-        self._choices = [(f"{choice.text} {choice.note}".casefold(), choice) for choice in choices]
+        super().__init__(parent)
+        self._choices: list[tuple[str, Choice]] = []
         self._shown: list[Choice] = []
         self._chosen = chosen
         self._typed = typed
+        self._compact = compact
         self.field = QLineEdit(self, placeholderText=prompt)
         self.field.setAccessibleName(prompt)
-        self.list = QTreeWidget(self, columnCount=3)
+        self.list = QTreeWidget(self, columnCount=1 if compact else 3)
+        self.list.setProperty("role", "choices")
         self.list.setHeaderHidden(True)
         self.list.setRootIsDecorated(False)
         self.list.setUniformRowHeights(True)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.list.setTextElideMode(Qt.TextElideMode.ElideRight)
-        self.list.header().setStretchLastSection(False)
-        self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
-        self.list.setColumnWidth(0, 280)
-        self.list.setColumnWidth(2, 140)
+        if not compact:
+            self.list.header().setStretchLastSection(False)
+            self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+            self.list.setColumnWidth(0, 250)
+            self.list.setColumnWidth(2, 110)
         column = QVBoxLayout(self)
-        column.setContentsMargins(8, 8, 8, 8)
+        column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.field)
         column.addWidget(self.list)
         self.field.installEventFilter(self)
         self.field.textChanged.connect(self._filter)
-        self.field.returnPressed.connect(self._accept)
-        self.list.itemClicked.connect(self._accept)
-        self._filter("")
+        self.field.returnPressed.connect(self.accept)
 
-    def popup(self) -> None:
-        parent = self.parentWidget()
-        assert parent
-        window = parent.window()
-        self.resize(min(680, window.width()), min(420, window.height()))
-        self.move(window.mapToGlobal(QPoint((window.width() - self.width()) // 2, 70)))
-        self.show()
-        self.field.setFocus()
+    def offer(self, choices: Sequence[Choice]) -> None:
+        self._choices = [(f"{choice.text} {choice.note}".casefold(), choice) for choice in choices]
+        self._filter(self.field.text())
+
+    def current(self) -> Choice | None:
+        row = self.list.currentIndex().row()
+        return self._shown[row] if row >= 0 and self._shown[row].enabled else None
+
+    def accept(self) -> None:
+        if choice := self.current():
+            self._chosen(choice.value)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in _LIST_KEYS:
@@ -89,26 +92,59 @@ class Chooser(QFrame):
 
     def _filter(self, text: str) -> None:
         wanted = text.casefold().strip()
-        words = wanted.split()
 
         def rank(choice: Choice) -> tuple[bool, ...]:
             name = choice.text.casefold()
             return not choice.enabled, name != wanted, not name.startswith(wanted), wanted not in name
 
-        found = [choice for haystack, choice in self._choices if all(word in haystack for word in words)]
-        self._shown = sorted(found, key=rank)[:_MOST_SHOWN] + list(filter(None, [self._typed(text.strip())]))
+        found = self._choices
+        for word in wanted.split():
+            found = [each for each in found if word in each[0]]
+        self._shown = heapq.nsmallest(_MOST_SHOWN, (choice for _, choice in found), key=rank)
+        if self._typed and (own := self._typed(text.strip())):
+            self._shown.append(own)
         self.list.clear()
         for choice in self._shown:
-            item = QTreeWidgetItem(self.list, [choice.text, choice.note, choice.tag])
+            item = QTreeWidgetItem(self.list, [choice.text] if self._compact else list(choice[:3]))
             item.setDisabled(not choice.enabled)
+            if self._compact:
+                item.setToolTip(0, tooltip(f"{choice.tag}\n{choice.note}".strip()))
+            elif choice.enabled:
+                for column in 1, 2:
+                    item.setForeground(column, theme.current().color["muted"])
             item.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-            for column in (1, 2) if choice.enabled else ():
-                item.setForeground(column, theme.current().color["muted"])
         if first := self.list.topLevelItem(0):
             self.list.setCurrentItem(first)
 
-    def _accept(self) -> None:
-        row = self.list.currentIndex().row()
-        if row >= 0 and self._shown[row].enabled:
-            self.close()
-            self._chosen(self._shown[row].value)
+
+class Chooser(QFrame):
+    """A `ChoiceList` that pops up over the window."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        prompt: str,
+        choices: Sequence[Choice],
+        chosen: Callable[[Any], object],
+        typed: Typed | None = None,
+    ) -> None:
+        super().__init__(parent, Qt.WindowType.Popup)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setProperty("role", "popup")
+        self._chosen = chosen
+        self._window = parent.window()
+        self.choices = ChoiceList(self, prompt, self._choose, typed)
+        self.choices.list.itemClicked.connect(self.choices.accept)
+        self.choices.offer(choices)
+        QVBoxLayout(self).addWidget(self.choices)
+
+    def popup(self) -> None:
+        window = self._window
+        self.resize(min(760, window.width()), min(420, window.height()))
+        self.move(window.mapToGlobal(QPoint((window.width() - self.width()) // 2, 70)))
+        self.show()
+        self.choices.field.setFocus()
+
+    def _choose(self, value: Any) -> None:
+        self.close()
+        QTimer.singleShot(0, self._window, partial(self._chosen, value))  # it may open a dialog, and outlast this popup

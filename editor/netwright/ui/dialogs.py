@@ -45,6 +45,11 @@ def choose_files(parent: QWidget, title: str, folder: Path, kinds: str) -> list[
     return [Path(name) for name in names]
 
 
+def choose_file(parent: QWidget, title: str, folder: Path, kinds: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(folder), f"{kinds};;All files (*)")
+    return Path(name) if name else None
+
+
 def choose_destination(parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str]) -> Path | None:
     """`kinds` gives the name of each suffix. One is added, before any question of overwriting, if none is typed."""
     suffixes = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}

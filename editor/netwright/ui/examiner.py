@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from netwright.analysis.problems import Examination, Problem
 
 _SETTLE = 250  # ms of quiet before it starts
-_MOST_TRACED = 4000  # nodes; following more would hold the window up
+_PATIENCE = 1500  # ms
+_MOST_TRACED = 1500  # nodes; following more would hold the window up
 
 
 class Examiner(QObject):
@@ -34,6 +35,11 @@ class Examiner(QObject):
         self._timer = QTimer(self, singleShot=True, interval=_SETTLE)
         self._timer.timeout.connect(self._start)
         self._found.connect(self._take)
+        self._answered = -1
+        self._waiting: Callable[[], object] | None = None
+        self._impatient = False
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE)
+        self._patience.timeout.connect(self._lose_patience)
         self.types: Mapping[Value, Type] = {}
         self.problems: Sequence[Problem] | None = None
         """None until the first are known."""
@@ -47,6 +53,26 @@ class Examiner(QObject):
         self._round += 1
         self.finished = False
         self._timer.start()
+
+    def when_current(self, then: Callable[[], object]) -> None:
+        """Call `then` once `problems` are those of the model as it is. Past a moment, the quick checks will do."""
+        if self.finished:
+            then()
+            return
+        self._waiting, self._impatient = then, False
+        self._patience.start()
+        if self._timer.isActive():
+            self._timer.stop()
+            self._start()
+
+    def _lose_patience(self) -> None:
+        self._impatient = True
+        self._release()
+
+    def _release(self) -> None:
+        if self._waiting and (self.finished or (self._impatient and self._answered == self._round)):
+            then, self._waiting = self._waiting, None
+            then()
 
     def follow(self, change: Change) -> None:
         """A type that is shown must be true, so those that `change` may have made false go at once."""
@@ -71,8 +97,9 @@ class Examiner(QObject):
         if found.types:
             self.types = found.types
             self.types_changed.emit()
-        self.problems, self.note = found.problems, ""
+        self.problems, self.note, self._answered = found.problems, "", its_round
         self.problems_changed.emit()
+        self._release()
 
     def _finish(self, found: Examination) -> None:
         self.finished = True
@@ -81,6 +108,7 @@ class Examiner(QObject):
     def _fail(self, error: Error) -> None:
         self.finished, self.problems, self.note = True, self.problems or (), str(error)
         self.problems_changed.emit()
+        self._release()
 
 
 def _unaffected(types: Mapping[Value, Type], change: Change) -> dict[Value, Type]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import replace
 
 from netwright.analysis import topology
 from netwright.analysis.groups import Group
 from netwright.api import collector_paused
 from netwright.edits.changes import Change
+from netwright.errors import Error
 from netwright.graph import Function, Graph, Model, Node
 from netwright.progress import Progress, ignore_progress
 from netwright.ui.browser import Browser
@@ -35,14 +36,18 @@ class Follower:
         """The layout in which the user has moved boxes."""
         self.pins: Pins = {}
         """Where the boxes of the edit that is being made are to go."""
+        self.unplaced: Set[Node] = set()
+        """The nodes that this edit is to place as if they were new."""
 
     def arrange(self, pins: Pins) -> None:
         """Move boxes, until the next layout."""
         browser = self._browser
-        if carried := carry_over(browser.diagram, browser.diagram.contents, pins, (0, 0)):
+        if carried := carry_over(browser.diagram, browser.diagram.contents, pins, (0, 0), ()):
             self._arranged_in = browser.layouts
             self._earlier.clear()
             browser.show(browser.view, carried[0], browser.canvas.camera)
+        else:
+            browser.failed.emit(Error("That many boxes cannot be moved at once."))
 
     def follow(self, change: Change) -> None:
         browser = self._browser
@@ -74,6 +79,7 @@ class Follower:
 
     def _carry_over(self, view: View, base: Diagram, contents: Contents | None) -> None:
         browser, model, faces, pins = self._browser, self._model, self._browser.faces, self.pins
+        unplaced = self.unplaced
         spare = browser.canvas.camera.area(browser.canvas.size()).center
         if pins:
             self._arranged_in = browser.layouts
@@ -81,7 +87,7 @@ class Follower:
 
         def carried(progress: Progress) -> Diagram | None:
             with collector_paused():
-                result = carry_over(base, contents or view.contents(model, faces, progress), pins, spare)
+                result = carry_over(base, contents or view.contents(model, faces, progress), pins, spare, unplaced)
             return result[0] if result and (result[1] or keep_untidy) else None
 
         def show(diagram: Diagram | None) -> None:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from netwright.ui.window import MainWindow
 
 # PySide inspects the source of every module that is imported after it, so the large libraries go first.
-_BEFORE_QT = ("netwright.api", "netwright.codecs.onnx", "netwright.ops.onnx", "netwright.layout")
+_BEFORE_QT = ("netwright.api", "netwright.layout")
 _QUICK_PNG = 80  # Qt's "quality": light compression
 
 
@@ -38,7 +38,8 @@ def run_window(paths: Sequence[Path], flat: bool, screenshot: Path | None) -> in
     try:
         if screenshot:
             _take_screenshot(window, screenshot)
-            return 0
+            stop_all_tasks()
+            os._exit(0)  # nothing is left to write, and taking Qt and a large model apart would only cost time
         sys.excepthook = lambda *raised: _report_fault(window, *raised)
         window.files.start()
         signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -14,6 +15,7 @@ from netwright.errors import CancelledError, Error
 from netwright.text import counted, printable
 from netwright.ui import dialogs, theme
 from netwright.ui.actions.menus import Menus
+from netwright.ui.canvas.controls import Tool
 from netwright.ui.files import Files
 from netwright.ui.forms.labels import one_line, tooltip
 from netwright.ui.settings import Settings
@@ -23,6 +25,12 @@ from netwright.ui.workspace import Workspace
 
 _DEFAULT_SIZE = QSize(1600, 1000)
 _MESSAGE_TIME = 8000  # ms
+
+
+def _editing_tool(tab: ModelTab) -> Tool:
+    from netwright.ui.editing.tool import EditingTool
+
+    return EditingTool(tab)
 
 
 class MainWindow(QMainWindow):
@@ -73,6 +81,7 @@ class MainWindow(QMainWindow):
 
     def add_tab(self, tab: ModelTab) -> None:
         tab.loaded.connect(self._switch)
+        tab.canvas.controls.make_tool = partial(_editing_tool, tab)
         tab.failed.connect(self.report)
         tab.state_changed.connect(self._refresh)
         tab.canvas.selection_changed.connect(self._refresh)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from netwright.ui.panels.search import SearchPanel
     from netwright.ui.tensors import TensorView
 
-OUTLINE, SEARCH = "Outline", "Search"
+OUTLINE, SEARCH, OPERATORS = "Outline", "Search", "Operators"
 PROBLEMS, HISTORY, WEIGHTS, TENSOR, SUMMARY = "Problems", "History", "Weights", "Tensor", "Summary"
 
 _SIDE_WIDTHS = 250, 340
@@ -45,7 +45,11 @@ class Workspace(QSplitter):
         self._outline_timer = QTimer(self, singleShot=True, interval=200)
         self._outline_timer.timeout.connect(self._rebuild_outline)
         self.outline = OutlinePanel()
-        self.side = Shelf(self, {OUTLINE: lambda: self.outline, SEARCH: self._make_search}, folding=False)
+        self.side = Shelf(
+            self,
+            {OUTLINE: lambda: self.outline, SEARCH: self._make_search, OPERATORS: self._make_palette},
+            folding=False,
+        )
         self.side.open(OUTLINE)
         self.middle = QSplitter(Qt.Orientation.Vertical, self, handleWidth=1, childrenCollapsible=False)
         self.middle.addWidget(center)
@@ -86,9 +90,11 @@ class Workspace(QSplitter):
             self._introduce(name, page)
         if tab:
             links: list[tuple[SignalInstance, Callable[..., None]]] = [
-                (tab.canvas.selection_changed, self._show_selection),
+                (tab.canvas.selection_changed, self._follow_selection),
                 (tab.browser.view_changed, self._show_outline),
                 (tab.browser.value_opened, self.open_value),
+                (tab.browser.view_changed, self._show_selection),
+                (tab.state_changed, self._show_operators),
                 (tab.rewired, self._outline_timer.start),
                 (tab.examiner.types_changed, self._show_types),
                 (tab.examiner.problems_changed, self._show_problems),
@@ -119,15 +125,18 @@ class Workspace(QSplitter):
 
     def _open_tensor(self, tensor: Tensor, title: str) -> None:
         """A weight opens as the value that it is, so that it can be edited."""
-        assert self._tab
-        element, constant = self._tab.inspected(), self._tab.browser.faces.constant
-        user = element if isinstance(element, Node) else None
-        near = (*user.inputs, *user.outputs) if user else (element,)
-        value = next((each for each in near if isinstance(each, Value) and constant(each) is tensor), None)
-        if value:
-            self.open_value(value, user if user and value in user.inputs else None)
-        else:
+        if not self._open_inspected_weight(lambda each: each is tensor):
             cast("TensorView", self.bottom.open(TENSOR)).show_tensor(tensor, title)
+
+    def _open_inspected_weight(self, wanted: Callable[[Tensor], bool]) -> bool:
+        assert self._tab
+        element = self._tab.inspected()
+        user = element if isinstance(element, Node) else None
+        for value in (*user.inputs, *user.outputs) if user else (element,):
+            if isinstance(value, Value) and (tensor := self._tab.browser.faces.constant(value)) and wanted(tensor):
+                self.open_value(value, user if user and value in user.inputs else None)
+                return True
+        return False
 
     def _enter(self, graph: Graph) -> None:
         if self._tab:
@@ -141,6 +150,8 @@ class Workspace(QSplitter):
         """Tell a page which model is current."""
         if name == TENSOR:
             page.clear()
+        elif name == OPERATORS:
+            page.show_tab(self._tab)
         elif name in (SEARCH, HISTORY, WEIGHTS, SUMMARY):
             page.show_document(self._tab.document if self._tab else None)
         if name in (SEARCH, SUMMARY) and self._tab:
@@ -152,17 +163,22 @@ class Workspace(QSplitter):
     def _show_selection(self) -> None:
         tab = self._tab
         element = tab.inspected() if tab else None
-        self.inspector.show_element(tab.document if tab else None, element)
         if tab is None:
+            self.inspector.show_element(None, None)
             return
+        graph = tab.browser.view.graph
+        nodes = tab.selected_nodes()
+        if len(nodes) > 1:
+            self.inspector.show_nodes(tab.document, nodes)
+        else:
+            self.inspector.show_element(tab.document, element or (None if graph is tab.document.graph else graph))
         item = tab.canvas.selection[-1] if tab.canvas.selection else None
         self.outline.reveal(item.value if isinstance(item, Edge) else item)
-        if self.bottom.current == TENSOR and element:
-            user = element if isinstance(element, Node) else None
-            near = (*user.inputs, *user.outputs) if user else (element,)
-            weights = (each for each in near if isinstance(each, Value) and tab.browser.faces.constant(each))
-            if value := next(weights, None):
-                self.open_value(value, user if user and value in user.inputs else None)
+
+    def _follow_selection(self) -> None:
+        self._show_selection()
+        if self.bottom.current == TENSOR:
+            self._open_inspected_weight(lambda tensor: True)
 
     def _show_types(self) -> None:
         if self._tab:
@@ -203,6 +219,15 @@ class Workspace(QSplitter):
         self._outlined = self._outlined[0], hierarchy
         self.outline.show_hierarchy(self._tab.document, hierarchy)
 
+    def _make_palette(self) -> QWidget:
+        from netwright.ui.editing.palette import OperatorPalette
+
+        return self._introduce(OPERATORS, OperatorPalette())
+
+    def _show_operators(self) -> None:
+        if OPERATORS in self.side.pages:
+            self._introduce(OPERATORS, self.side.pages[OPERATORS])
+
     def _make_search(self) -> QWidget:
         from netwright.ui.panels.search import SearchPanel
 
@@ -216,6 +241,7 @@ class Workspace(QSplitter):
     def _mark_matches(self, matches: Sequence[Match]) -> None:
         if self._tab:
             self._tab.canvas.mark(matches=[element for match in matches for element in match.elements])
+            self._tab.state_changed.emit()
 
     def _reveal_match(self, match: Match) -> None:
         if self._tab:

@@ -29,6 +29,8 @@ class Action:
     """Its keys work only while the canvas has the focus, since lists and fields use them too."""
     contextual: bool = False
     """It is in the canvas's context menu whenever it is enabled."""
+    command: str = ""
+    """The method of `Document` behind it. A format that lacks it disables the action, with the reason."""
 
 
 @dataclass(frozen=True)

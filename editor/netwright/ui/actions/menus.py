@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QPoint, QSize, Qt
+from PySide6.QtCore import QObject, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QWidget
 
@@ -67,7 +67,12 @@ class Menus(QObject):
                 elif entry.contextual and self._actions[entry].isEnabled():
                     menu.addAction(self._actions[entry])
             menu.addSeparator()
+        menu.aboutToHide.connect(self._forget_menu_point)
         menu.popup(position)
+
+    def _forget_menu_point(self) -> None:
+        if tab := self._window.tab:
+            QTimer.singleShot(0, tab, tab.canvas.controls.forget_menu_point)  # after the chosen action has run
 
     def show_palette(self) -> None:
         from netwright.ui.chooser import Choice, Chooser

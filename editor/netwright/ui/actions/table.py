@@ -28,7 +28,7 @@ CONTEXT_MENUS = (editing.EDIT, viewing.GO, proving.RUN, viewing.VIEW)
 
 TOOLBAR_LEFT = (
     *(filing.OPEN, filing.SAVE, None),
-    *(editing.UNDO, editing.REDO, None),
+    *(editing.UNDO, editing.REDO, editing.ADD_NODE, None),
     *(viewing.BACK, viewing.FORWARD, None),
     *(viewing.ZOOM_OUT, viewing.ZOOM_IN, viewing.FIT, None),
     *(viewing.GROUPS, viewing.HIDE_SHAPES, viewing.RELAYOUT),

@@ -172,12 +172,18 @@ RELAYOUT = on_tab("&Re-layout", lambda tab: tab.browser.relayout(), "Ctrl+L", ic
 SHOW_SIDE = _side_panel("Outline and Search", "side", "Ctrl+B", "panel-left")
 SHOW_INSPECTOR = _side_panel("Inspector", "inspector", "Ctrl+I", "panel-right")
 BACK = on_tab(
-    "&Back", lambda tab: tab.browser.retrace(False), _Standard.Back, icon="back", when=lambda tab: tab.browser.behind
+    "&Back",
+    lambda tab: tab.browser.retrace(False),
+    "Alt+Left",
+    "Ctrl+[",
+    icon="back",
+    when=lambda tab: tab.browser.behind,
 )
 FORWARD = on_tab(
     "&Forward",
     lambda tab: tab.browser.retrace(True),
-    _Standard.Forward,
+    "Alt+Right",
+    "Ctrl+]",
     icon="forward",
     when=lambda tab: tab.browser.ahead,
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QTimer
@@ -59,17 +60,44 @@ class Controls(QObject):
         self._came_from: int | None = None
         self._scroll_timer = QTimer(self, interval=16)
         self._scroll_timer.timeout.connect(self._scroll_with_drag)
-        self.tool = Tool()
+        self.make_tool: Callable[[], Tool] = Tool
+        """Called when the pointer first comes, so that the first picture does not wait for it."""
+        self._tool: Tool | None = None
+        self.menu_point: tuple[float, float] | None = None
+        """Where on the diagram the context menu was opened, while it is."""
+
+    @property
+    def tool(self) -> Tool:
+        self._tool = self._tool or self.make_tool()
+        return self._tool
+
+    def forget_menu_point(self) -> None:
+        self.menu_point = None
+
+    def begin(self, gesture: Gesture) -> None:
+        self._gesture = gesture
+        self._canvas.hover(None)
+        self._canvas.setCursor(gesture.cursor)
+        if gesture.scrolls:
+            self._scroll_timer.start()
+
+    def end(self) -> None:
+        gesture = self._gesture
+        self._drop_gesture()
+        if gesture:
+            gesture.finish()
 
     def reset(self) -> None:
         """Forget all that refers to the present diagram. Panning can go on."""
         self._came_from = None
-        self.tool.hover(None)
+        if self._tool:
+            self._tool.hover(None)
         if self._gesture and not isinstance(self._gesture, Pan):
             self._drop_gesture()
 
     def paint(self, painter: QPainter) -> None:
-        (self._gesture or self.tool).paint(painter)
+        if painting := self._gesture or self._tool:
+            painting.paint(painter)
 
     def handle(self, event: QEvent) -> bool:
         match event.type(), event:
@@ -114,15 +142,12 @@ class Controls(QObject):
             if (event.position() - start).manhattanLength() < QApplication.startDragDistance() / 2:
                 return
             if event.buttons() & _Button.MiddleButton:
-                self._gesture = Pan(canvas, start)
+                self.begin(Pan(canvas, start))
             elif event.modifiers() & _ADDING:
-                self._gesture = RubberBand(canvas, start)
+                self.begin(RubberBand(canvas, start))
             else:
-                self._gesture = self.tool.gesture_at(start) or Pan(canvas, start)
-            canvas.hover(None)
-            canvas.setCursor(self._gesture.cursor)
-            if self._gesture.scrolls:
-                self._scroll_timer.start()
+                self.begin(self.tool.gesture_at(start) or Pan(canvas, start))
+        assert self._gesture
         self._gesture.move(event.position())
         canvas.update()
 
@@ -137,17 +162,16 @@ class Controls(QObject):
     def _release(self, event: QMouseEvent) -> None:
         if self._pressed_at is None or event.button() == _Button.RightButton:
             return
-        gesture = self._gesture
-        self._drop_gesture()
-        if gesture:
-            gesture.finish()
-        elif event.button() == _Button.LeftButton:
+        clicked = self._gesture is None and event.button() == _Button.LeftButton
+        self.end()
+        if clicked:
             self._click(self._canvas.hit(event.position()), bool(event.modifiers() & _ADDING))
 
     def _drop_gesture(self) -> None:
         self._gesture = self._pressed_at = None
         self._scroll_timer.stop()
         self._canvas.unsetCursor()
+        self._canvas.hover(None)
         self._canvas.update()
 
     def _click(self, hit: Hit | None, adding: bool) -> None:
@@ -159,6 +183,7 @@ class Controls(QObject):
 
     def _context_menu(self, event: QContextMenuEvent) -> None:
         if event.reason() == QContextMenuEvent.Reason.Mouse:
+            self.menu_point = self._canvas.camera.point(QPointF(event.pos()))
             hit = self._canvas.hit(QPointF(event.pos()))
             if hit is None or hit.item not in self._canvas.selection:
                 self._click(hit, adding=False)

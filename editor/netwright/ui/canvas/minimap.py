@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap
+import operator
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from netwright.ui import theme
@@ -11,10 +13,12 @@ from netwright.ui.canvas.camera import Camera
 from netwright.ui.canvas.culling import Window
 from netwright.ui.canvas.widget import Canvas
 from netwright.ui.diagram.diagram import Area
+from netwright.ui.tasks import foreground
 
 _LONG, _SHORT = 260, 96
 _INSET, _GAP = 6, 10
 _LARGEST_SCALE = 0.15
+_LAG = 120  # ms; the canvas shows a change first
 
 
 class Minimap(QWidget):
@@ -30,6 +34,8 @@ class Minimap(QWidget):
         self._wanted = True
         self._picture = QPixmap()
         self._pictured: tuple[object, ...] = ()
+        self._redraw_timer = QTimer(self, singleShot=True, interval=_LAG)
+        self._redraw_timer.timeout.connect(self._draw)
         self.hide()
         canvas.view_changed.connect(self._follow)
 
@@ -52,7 +58,25 @@ class Minimap(QWidget):
                 size.height(),
             )
         self.setVisible(useful and self._wanted)
+        if self.isVisible() and not all(map(operator.is_, self._state(), self._pictured)):
+            self._redraw_timer.start()
         self.update()
+
+    def _state(self) -> tuple[object, ...]:
+        return self._canvas.drawing, self._canvas.marks
+
+    def _draw(self) -> None:
+        self._pictured = self._state()
+        self._picture = QPixmap(self.size() * self.devicePixelRatioF())
+        self._picture.setDevicePixelRatio(self.devicePixelRatioF())
+        self._picture.fill(theme.current().color["canvas"])
+        with foreground(), QPainter(self._picture) as painter:
+            for part in self._canvas.drawing or ():
+                part.paint(painter, Window(*self._mapping()))
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._picture = QPixmap()
 
     def _mapping(self) -> tuple[Area, float, float]:
         """The area of the diagram that the whole widget covers, and its two scales."""
@@ -68,22 +92,15 @@ class Minimap(QWidget):
         if canvas.drawing is None:
             return
         area, across, down = self._mapping()
-        state = (canvas.drawing, canvas.marks, self.size(), self.devicePixelRatioF())
-        if len(state) != len(self._pictured) or state[1] is not self._pictured[1] or state != self._pictured:
-            self._pictured = state
-            self._picture = QPixmap(self.size() * self.devicePixelRatioF())
-            self._picture.setDevicePixelRatio(self.devicePixelRatioF())
-            self._picture.fill(colors["canvas"])
-            with QPainter(self._picture) as painter:
-                for part in canvas.drawing:
-                    part.paint(painter, Window(area, across, down))
+        if self._picture.isNull():
+            self._draw()
         seen = canvas.camera.area(canvas.size())
         frame = QRectF(0, 0, max(seen.width * across, 4), max(seen.height * down, 4))
         frame.moveCenter(QPointF((seen.center[0] - area.left) * across, (seen.center[1] - area.top) * down))
         tint = QColor(colors["accent"])
         tint.setAlpha(45)
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._picture)
+            painter.drawPixmap(self.rect(), self._picture)
             painter.setPen(colors["border"])
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
             painter.setPen(colors["accent"])

@@ -22,7 +22,7 @@ from netwright.ui.tasks import foreground
 
 _READABLE = 0.7
 _MARGIN = 28
-_REACH = 6  # pixels within which an edge is picked
+_EMPTY = "This graph is empty.\nPress I to add an input, or A to add a node."
 
 
 class Canvas(QWidget):
@@ -48,7 +48,6 @@ class Canvas(QWidget):
         self.marks = Marks()
         self.inferred: Mapping[Value, Type] = {}
         self.tint: Tint | None = None
-        self.empty_text = ""
         self.drawing: tuple[DiagramPainter, MarkPainter] | None = None
         self._hovered = Marked()
         self._fresh = False
@@ -103,8 +102,9 @@ class Canvas(QWidget):
             self._hovered = hovered
             self.update()
 
-    def hit(self, position: QPointF) -> Hit | None:
-        return self.diagram.pick(*self.camera.point(position), _REACH / self.camera.scale) if self.diagram else None
+    def hit(self, position: QPointF, reach: float = 6) -> Hit | None:
+        """An edge is picked within `reach` pixels."""
+        return self.diagram.pick(*self.camera.point(position), reach / self.camera.scale) if self.diagram else None
 
     def look(self, camera: Camera) -> None:
         self.camera = camera.within(self.diagram.bounds, self.size()) if self.diagram else camera
@@ -190,7 +190,7 @@ class Canvas(QWidget):
             if not base.diagram.contents.subjects:
                 painter.setPen(colors["muted"])
                 painter.setFont(self.font())
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.empty_text)
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, _EMPTY)
         if self._fresh:
             self._fresh = False
             self.drawn.emit()

@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Set
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import count, repeat
 from typing import NamedTuple
 
 from netwright.analysis.groups import Group
+from netwright.analysis.topology import values_read
 from netwright.graph import Graph, Node, Value
 from netwright.layout import Wire
+from netwright.layout.pacing import paced
 from netwright.progress import Progress
 from netwright.ui.diagram.faces import Face, Look, NodeFaces, Terminal, captioned, group_face, terminal_face
 
@@ -84,6 +88,10 @@ class _Gatherer:
         self._contents = Contents(graph, shown)
         self._homes: dict[Group, tuple[int, int]] = {}
         self._output_ports: dict[Value | None, int] = {}
+        self._rows: set[Value] = set()
+        self._sources: list[int] = []
+        self._targets: list[int] = []
+        self._uses: list[tuple[Value, Node | None, int]] = []
         self._unsourced: dict[Value, list[tuple[int, Edge]]] = {}
         """The uses of each value that no drawn node yields."""
 
@@ -93,29 +101,29 @@ class _Gatherer:
         self._add_wires(self._add_nodes())
         self._add_outputs()
         self._add_sources()
+        self._number_wires()
         return self._contents
 
     def _add_nodes(self) -> list[tuple[Node, int]]:
-        contents, faces, nodes = self._contents, self._faces, self._graph.nodes
-        group_of, hidden, only = self._shown.group_of, self._shown.hidden, self._shown.only
+        contents, faces, shown, nodes = self._contents, self._faces, self._shown, self._graph.nodes
+        group_of, hidden, only = shown.group_of, shown.hidden, shown.only
+        face_of = partial(shown.face, faces=faces) if hidden or shown.module_of else faces.of
         results = set(self._graph.outputs)
         drawn = []
-        for index, node in enumerate(nodes):
-            if not index & 255:
-                self._progress(0.7 * index / len(nodes))
+        for node in paced(list(nodes), self._progress, 0, 0.7):
             if node in hidden or (only is not None and node not in only):
                 continue
-            if not node.inputs and len(node.outputs) == 1:
-                value = node.outputs[0]
-                if value and value.uses and value not in results and faces.constant(value):
+            if len(node.outputs) != 1:
+                self._output_ports.update((value, port) for port, value in enumerate(node.outputs))
+            elif not node.inputs and (value := node.outputs[0]) and faces.constant(value):
+                self._rows.add(value)
+                if value.uses and value not in results:
                     continue
             box, frame = self._home(group_of(node)) if group_of else (-1, -1)
             if box < 0:
-                box = contents.add_box(node, self._shown.face(node, faces), frame)
+                box = contents.add_box(node, face_of(node), frame)
             else:
                 contents.box_of[node] = box
-            if len(node.outputs) > 1:
-                self._output_ports.update((value, port) for port, value in enumerate(node.outputs))
             drawn.append((node, box))
         return drawn
 
@@ -131,36 +139,41 @@ class _Gatherer:
         return self._homes[group]
 
     def _add_wires(self, drawn: list[tuple[Node, int]]) -> None:
-        box_of, subjects, hidden = self._contents.box_of, self._contents.subjects, self._shown.hidden
-        constant = self._faces.constant
+        """This runs after every structural edit, so it looks at each input once and does little for most."""
+        box_of, subjects, hidden, rows = self._contents.box_of, self._contents.subjects, self._shown.hidden, self._rows
         entered: set[tuple[Value, int]] = set()
-        for index, (node, box) in enumerate(drawn):
-            if not index & 511:
-                self._progress(0.7 + 0.3 * index / len(drawn))
+        sources, targets, edges = self._sources, self._targets, self._uses
+        for node, box in paced(drawn, self._progress, 0.7, 1):
             closed = subjects[box] is not node
-            for port, value in enumerate((*node.inputs, *node.captures()) if node.subgraphs else node.inputs):
-                if value is None or value.tensor is not None:
+            for port, value in enumerate(values_read(node) if node.subgraphs else node.inputs):
+                if value is None or value.tensor is not None or value in rows:
                     continue
-                producer = value.producer
-                source = box_of.get(producer, -1) if producer else -1
-                if closed and source == box:
-                    continue
-                if producer and (producer in hidden or (not producer.inputs and constant(value))):
+                source = box_of.get(value.producer, -1)  # type: ignore[arg-type]
+                if source < 0 and (value.producer in hidden or self._faces.constant(value)):
                     continue
                 if closed:
-                    if (value, box) in entered:
+                    if source == box or (value, box) in entered:
                         continue
                     entered.add((value, box))
                 if source < 0:
                     self._unsourced.setdefault(value, []).append((box, Edge(value, node, port)))
                 else:
-                    self._add_wire(source, box, Edge(value, node, port))
+                    sources.append(source)
+                    targets.append(box)
+                    edges.append((value, node, port))
 
     def _add_wire(self, source: int, target: int, edge: Edge) -> None:
-        contents = self._contents
-        net = contents.net_of.setdefault(edge.value, len(contents.net_of))
-        contents.wires.append(Wire(source, target, net, self._output_ports.get(edge.value, 0), edge.port))
-        contents.edges.append(edge)
+        self._sources.append(source)
+        self._targets.append(target)
+        self._uses.append(edge)
+
+    def _number_wires(self) -> None:
+        contents, values = self._contents, [use[0] for use in self._uses]
+        contents.net_of = dict(zip(dict.fromkeys(values), count(), strict=False))
+        nets, ports = map(contents.net_of.__getitem__, values), map(self._output_ports.get, values, repeat(0))
+        wires = zip(self._sources, self._targets, nets, ports, [use[2] for use in self._uses], strict=True)
+        contents.wires = list(map(tuple.__new__, repeat(Wire), wires))  # a quarter of the time of calling the class
+        contents.edges = list(map(tuple.__new__, repeat(Edge), self._uses))
 
     def _add_outputs(self) -> None:
         box_of = self._contents.box_of

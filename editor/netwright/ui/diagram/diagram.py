@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -154,7 +154,7 @@ class Diagram:
         if item in box_of:
             return [box_of[item]]
         if isinstance(item, Node) and not item.inputs and item.outputs and item.outputs[0]:
-            return self.boxes_of(item.outputs[0])
+            return [box_of[user] for user in item.outputs[0].uses if user in box_of]
         return []
 
     def anchor_of(self, item: Item) -> int | None:
@@ -175,7 +175,11 @@ class Diagram:
         boxes: list[int] = []
         nets: list[int] = []
         segments = []
+        box_of: Mapping[Any, int] = self.contents.box_of
         for item in items:
+            if item in box_of:  # the common case, of which a search has thousands
+                boxes.append(box_of[item])
+                continue
             boxes += self.boxes_of(item)
             if isinstance(item, Edge):
                 segments.append(self.segments_of(item))
@@ -225,10 +229,12 @@ class Diagram:
         return int(near[distances.argmin()]) if distances.min() <= reach else None
 
     def _edge_through(self, segment: int) -> Edge | Value:
-        """A trunk that several uses share stands for the value."""
+        """A trunk that several uses share stands for the value, and so does a wire into a closed group."""
         while self.wire_at_end[segment] < 0:
             following = np.flatnonzero(self.geometry.segment_parent == segment)
             if len(following) != 1:
                 return self.values[int(self.geometry.segment_net[segment])]
             segment = int(following[0])
-        return self.contents.edges[int(self.wire_at_end[segment])]
+        wire = int(self.wire_at_end[segment])
+        edge = self.contents.edges[wire]
+        return edge.value if isinstance(self.contents.subjects[self.contents.wires[wire].target], Group) else edge

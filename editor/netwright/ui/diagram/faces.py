@@ -12,6 +12,7 @@ from netwright import ops
 from netwright.analysis.groups import Group
 from netwright.errors import DataError
 from netwright.graph import DTYPES, Attribute, Graph, Kind, Model, Node, Tensor, TensorType, Value, format_shape
+from netwright.ops.specs import parameter_at
 from netwright.text import counted, printable, shorten
 from netwright.ui.diagram.fonts import Font
 
@@ -158,13 +159,18 @@ class NodeFaces:
 
     def _make(self, node: Node, hidden: Set[Node]) -> Face:
         rows = [Row("", shorten(printable(node.name), 44))] if self.names and node.name else []
-        for port, value in enumerate(node.inputs):
+        spec = ops.spec_of(self._model, node)
+        required = spec.input_counts.start if spec else 0
+        for port, value in enumerate((*node.inputs, *[None] * (required - len(node.inputs)))):
             if value is None:
+                parameter = parameter_at(spec.inputs, port) if spec else None
+                if parameter and parameter.arity is not ops.Arity.OPTIONAL:
+                    rows.append(Row(_input_label(spec, port), "not connected", port))
                 continue
             tensor = self.constant(value)
             if tensor is not None or value.producer in hidden:
                 text = "from shapes" if tensor is None else self._tensor_text(tensor)
-                rows.append(Row(_input_label(ops.spec_of(self._model, node), port), text, port))
+                rows.append(Row(_input_label(spec, port), text, port))
         if not node.inputs and node.outputs and node.outputs[0] and (own := self.constant(node.outputs[0])):
             rows.append(Row("value", self._tensor_text(own)))
         elif self.attributes:

@@ -1,0 +1,155 @@
+"""Choosing an operator, and putting a node of it where the user points."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from netwright import ops
+from netwright.graph import Model, Node, Value
+from netwright.text import counted, printable
+from netwright.ui.chooser import Choice, Chooser
+from netwright.ui.diagram.contents import Edge
+from netwright.ui.diagram.diagram import Item
+from netwright.ui.editing.outcome import Point, edit, guarded
+from netwright.ui.forms.labels import one_line
+
+if TYPE_CHECKING:
+    from netwright.ui.tab import ModelTab
+
+_CUSTOM = re.compile(r"([\w.-]+?)(?:::|[.:])(\w+)")
+
+
+class Operator(NamedTuple):
+    name: str
+    domain: str
+    spec: ops.OperatorSpec | None
+
+
+def choices(model: Model) -> list[Choice]:
+    specs = sorted(ops.all_specs(model), key=lambda spec: (spec.domain, spec.name.casefold()))
+    return [
+        Choice(printable(spec.name), _gist(spec.doc), printable(spec.domain), Operator(spec.name, spec.domain, spec))
+        for spec in specs
+    ]
+
+
+def _gist(doc: str) -> str:
+    return one_line(" ".join(doc[:400].split()).partition(". ")[0], 400)
+
+
+def custom_choice(text: str) -> Choice | None:
+    """An operator that is in no list is typed as `domain.Name`."""
+    if match := _CUSTOM.fullmatch(text):
+        return Choice(
+            match[2], f"Your own operator, in the domain {match[1]}", "custom", Operator(match[2], match[1], None)
+        )
+    return None
+
+
+def choose(tab: ModelTab, prompt: str, chosen: Callable[[Any], None], first: Sequence[Choice] = ()) -> None:
+    prompt = f"{prompt}: type an operator, or domain.Name for your own"
+    Chooser(tab, prompt, [*first, *choices(tab.document.model)], guarded(tab, chosen), custom_choice).popup()
+
+
+def _with_attributes(tab: ModelTab, verb: str, operator: Operator, apply: Callable[[dict[str, object]], None]) -> None:
+    if operator.spec is None:
+        apply({})
+    else:
+        from netwright.ui.forms.new_node import ask_attributes
+
+        ask_attributes(tab, f"{verb} {printable(operator.name)}", operator.spec, apply)
+    tab.canvas.setFocus()
+
+
+def _flow_from(target: Item | None) -> Edge | Value | None:
+    if isinstance(target, Node):
+        return next(filter(None, target.outputs), None)
+    return target if isinstance(target, Edge | Value) else None
+
+
+def add(tab: ModelTab, operator: Operator, target: Item | None, at: Point | None = None) -> None:
+    """Into the edge `target`, or after the node or value; with no target, joined to nothing."""
+    document, graph = tab.document, tab.browser.view.graph
+    flow = None if operator.spec and not operator.spec.inputs else _flow_from(target)
+
+    def apply(attributes: dict[str, object]) -> None:
+        options: dict[str, Any] = {"domain": operator.domain, "attributes": attributes}
+        with edit(tab, at if flow is None else None) as made:
+            if flow is None:
+                made.append(document.add_node(operator.name, graph=graph, **options))
+            elif isinstance(flow, Edge) and (flow.node is None or flow.port < len(flow.node.inputs)):
+                position = flow.port if flow.node else None
+                made.append(
+                    document.insert_node(
+                        operator.name, flow.value, before=flow.node or graph, position=position, **options
+                    )
+                )
+            else:
+                made.append(
+                    document.insert_node(operator.name, flow.value if isinstance(flow, Edge) else flow, **options)
+                )
+
+    _with_attributes(tab, "Add", operator, apply)
+
+
+def branch(tab: ModelTab, operator: Operator, source: Value, at: Point | None) -> None:
+    """A new user of `source`, beside those that it has."""
+
+    def apply(attributes: dict[str, object]) -> None:
+        with edit(tab, at) as made:
+            graph = tab.browser.view.graph
+            made.append(
+                tab.document.add_node(
+                    operator.name, [source], graph=graph, domain=operator.domain, attributes=attributes
+                )
+            )
+
+    _with_attributes(tab, "Add", operator, apply)
+
+
+def ask_to_add(tab: ModelTab) -> None:
+    target = tab.canvas.selection[0] if len(tab.canvas.selection) == 1 else None
+    prompt = "Add" if _flow_from(target) is None else "Insert" if isinstance(target, Edge) else "Insert after"
+    at = tab.canvas.controls.menu_point
+    choose(tab, prompt, lambda operator: add(tab, operator, target, at))
+
+
+def ask_to_branch(tab: ModelTab) -> None:
+    source = _flow_from(tab.canvas.selection[0])
+    assert source
+    value = source.value if isinstance(source, Edge) else source
+    choose(tab, "Branch off", lambda operator: branch(tab, operator, value, None))
+
+
+def ask_to_change(tab: ModelTab) -> None:
+    nodes = tab.selected_nodes()
+
+    def change(operator: Operator) -> None:
+        def apply(attributes: dict[str, object]) -> None:
+            label = f"Change {counted(len(nodes), 'node')} to {printable(operator.name)}" if len(nodes) > 1 else ""
+            with tab.document.step(label):
+                for node in nodes:
+                    tab.document.change_operator(node, operator.name, domain=operator.domain, attributes=attributes)
+
+        required = [each.name for each in operator.spec.attributes.values() if each.required] if operator.spec else []
+        if all(node.attribute(name) for node in nodes for name in required):
+            apply({})
+        else:
+            _with_attributes(tab, "Change to", operator, apply)
+
+    choose(tab, "Change to", change)
+
+
+def ask_to_replace(tab: ModelTab, chains: list[list[Node]], noun: str) -> None:
+    def replace(operator: Operator) -> None:
+        def apply(attributes: dict[str, object]) -> None:
+            with edit(tab, reveal=False) as made:
+                made += tab.document.replace_chains(
+                    chains, operator.name, domain=operator.domain, attributes=attributes
+                )
+
+        _with_attributes(tab, "Replace by", operator, apply)
+
+    choose(tab, f"Replace {noun} by", replace)

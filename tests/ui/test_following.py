@@ -1,0 +1,76 @@
+"""After any edit, the picture that was amended shows what a fresh one would."""
+
+import contextlib
+import random
+
+import numpy as np
+import pytest
+import shapely
+
+import netwright
+from netwright.progress import ignore_progress
+from netwright.ui.diagram.faces import NodeFaces
+from tests.benchmarks.make_llm import Decoder
+
+
+def random_edit(document, rng):
+    node = rng.choice([each for each in document.graph.nodes if each.inputs])
+    other = rng.choice(list(document.graph.nodes)).outputs[0]
+    rng.choice(
+        [
+            lambda: document.insert_node("Relu", node.outputs[0]),
+            lambda: document.insert_node("Mul", node.inputs[0], [2.0], before=node),
+            lambda: document.add_node("Neg", [other]),
+            lambda: document.add_node("Add"),
+            lambda: document.connect(other, node, 0),
+            lambda: document.disconnect(node, 0),
+            lambda: document.remove(node),
+            lambda: document.bridge(node),
+            lambda: document.duplicate(node),
+            lambda: document.change_operator(node, "GlobalAveragePool"),
+            lambda: document.set_literal(node, 0, [1.5, 2.5, 3.5]),
+            lambda: document.add_output(other, type="float32[?]"),
+            lambda: document.rename(rng.choice(document.graph.inputs), "n" * rng.randrange(1, 40)),
+            document.undo,
+            document.undo,
+            document.redo,
+        ]
+    )()
+
+
+def assert_true_to_the_model(browser):
+    diagram, model = browser.diagram, browser.document.model
+    drawn, fresh = diagram.contents, browser.view.contents(model, NodeFaces(model), ignore_progress)
+    assert dict(zip(drawn.subjects, drawn.faces, strict=True)) == dict(zip(fresh.subjects, fresh.faces, strict=True))
+    assert set(drawn.edges) == set(fresh.edges)
+    geometry = diagram.geometry
+    solid = geometry.boxes[~diagram.is_frame]
+    np.testing.assert_allclose(
+        solid[:, 2:] - solid[:, :2], np.array([face.size for face in drawn.faces])[~diagram.is_frame]
+    )
+    cores = shapely.box(*(solid + np.array([1, 1, -1, -1])).T)
+    assert len(shapely.STRtree(cores).query(cores, "intersects").T) == len(cores), "two boxes overlap"
+    boxes = shapely.box(*geometry.boxes.T)
+    for index, wire in enumerate(drawn.wires):
+        route = geometry.route(index)
+        pieces = geometry.segments[route]
+        assert set(geometry.segment_net[route]) == {wire.net}
+        np.testing.assert_allclose(pieces[1:, :2], pieces[:-1, 2:])
+        assert boxes[wire.source].distance(shapely.Point(pieces[0, :2])) < 0.01
+        assert boxes[wire.target].distance(shapely.Point(pieces[-1, 2:])) < 0.01
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_edits(user, seed):
+    rng = random.Random(seed)
+    document = user.open(netwright.load(Decoder(16, None).build(2).SerializeToString()))
+    browser = user.tab.browser
+    browser.change(flat=seed % 3 != 0, horizontal=seed % 2 == 1)
+    user.settle()
+    browser.open_all(True)
+    user.settle()
+    for _ in range(30):
+        with contextlib.suppress(netwright.Error):
+            random_edit(document, rng)
+        user.settle()
+        assert_true_to_the_model(browser)
