@@ -68,7 +68,6 @@ class ModelTab(QWidget):
         self.ready = False
         self.saving = False
         self.canvas = Canvas(self)
-        self.canvas.empty_text = "This graph is empty."
         self.minimap = Minimap(self.canvas)
         self.minimap.set_wanted(preferences.minimap)
         self.busy_card = BusyCard(self.canvas)
