@@ -1,9 +1,9 @@
 """Works the inspector as a user would."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QListWidget, QMenu, QVBoxLayout, QWidget
 
 from netwright.ui.forms.entries import EntryView
 from netwright.ui.forms.labels import Text
@@ -81,6 +81,31 @@ class Bench(QWidget):
         assert isinstance(view, EntryView)
         centre = view.visualRect(view.rows.index(position)).center()
         QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=centre)
+
+    def choose(self, title):
+        """From the menu that is open."""
+        (menu,) = self.visible(QMenu)
+        (action,) = [each for each in menu.actions() if each.text() == title]
+        QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
+        self.activateWindow()
+        self.settle()
+
+    def command(self, name, position, title):
+        """From the menu of an entry in a list."""
+        view = self.field(name)
+        sign = view.visualRect(view.rows.index(position)).topRight() + QPoint(-8, 8)
+        QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=sign)
+        self.choose(title)
+
+    def keys(self, *parts):
+        """Texts and keys, for whatever has the focus."""
+        for part in parts:
+            self.settle()
+            (QTest.keyClicks if isinstance(part, str) else QTest.keyClick)(self.focusWidget(), part)
+
+    def suggestions(self):
+        views = [view for view in self.findChildren(QListWidget) if view.isVisible()]
+        return [view.item(row).text() for view in views for row in range(view.count())]
 
     def texts(self, role=None):
         return [text.plain for text in self.visible(Text) if role in (None, text.property("role"))]

@@ -16,14 +16,8 @@ from netwright.ui.forms.long_editor import STRETCH
 from netwright.ui.forms.node_page import NodePage
 from tests.models import odd
 from tests.ops.nodes import every_version, lone
-from tests.ui.forms.driving import Bench
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
-
-
-@pytest.fixture
-def bench(qtbot):
-    return Bench(qtbot)
 
 
 def saved(bench, name):

@@ -53,10 +53,10 @@ def test_inputs_have_formal_names_and_a_constant_leads_to_its_node(bench, docume
     followed = []
     bench.inspector.element_activated.connect(followed.append)
     bench.inspect(document, document.node("reshape"))
-    assert bench.entries("Inputs") == [("x", "float32[n, 2]", "data"), ("s", "int64[2] = [0, -1]", "shape")]
-    bench.follow("Inputs", 0)
-    QTest.keyClick(bench.field("Inputs"), Qt.Key.Key_Down)
-    QTest.keyClick(bench.field("Inputs"), Qt.Key.Key_Return)
+    assert (bench.field("data").text(), bench.field("shape").text()) == ("x", "[0, -1]")
+    assert {"float32[n, 2]", "int64[2] · s"} <= set(bench.texts())
+    bench.click("Go to data")
+    bench.click("Go to shape")
     assert followed == [document.value("x"), document.node("constant")]
 
 
@@ -64,7 +64,8 @@ def test_links_lead_from_page_to_page(bench, document):
     bench.inspector.element_activated.connect(lambda element: bench.inspect(document, element))
     bench.inspect(document, document.value("t"))
     assert bench.entries("Producer") == [("reshape", "as reshaped", "Reshape")]
-    bench.follow("Consumers", 0)
+    bench.field("Consumers").setFocus()
+    QTest.keyClick(bench.field("Consumers"), Qt.Key.Key_Return)
     assert bench.field("Name").text() == "first"
 
 
@@ -86,8 +87,7 @@ def test_inferred_types_are_marked_and_leave_typing_alone(bench, document):
     field = bench.type("axis", "1", enter=False)
     inferred = TensorType("float32", (7, 2))
     bench.inspector.set_inferred_types({document.value("u"): inferred, document.value("y"): inferred})
-    assert bench.entries("Inputs")[0][1] == "float32[7, 2] · inferred"
-    assert bench.entries("Outputs")[0][1] == "float32[n, 2]"
+    assert [text for text in bench.texts() if "float32" in text] == ["float32[7, 2] · inferred", "float32[n, 2]"]
     assert (field.text(), field.hasFocus(), document.modified) == ("1", True, False)
 
 
@@ -174,7 +174,7 @@ def test_thousands_of_entries_make_no_more_widgets(bench):
     bench.inspect(document, node)
     assert len(bench.entries("Inputs")) == 10
     bench.click("Show all 4,000")
-    assert bench.field("Inputs").rows.entry(3999)[::2] == ("x3999", "inputs[3999]")
+    assert bench.field("Inputs").rows.entry(3999)[:3:2] == ("x3999", "inputs[3999]")
     assert len(bench.visible(QWidget)) < 100
 
 
@@ -200,7 +200,7 @@ def test_long_names_do_not_widen_the_page(bench):
 def test_every_page_of_an_odd_model_is_painted_within_the_width(bench, path):
     document = netwright.open(path)
     graphs = list(document.model.graphs())
-    for element in [None, *(each for graph in graphs for each in (*graph.nodes, *graph.values()))]:
+    for element in [*graphs, *(each for graph in graphs for each in (*graph.nodes, *graph.values()))]:
         bench.inspect(document, element)
         assert bench.overflowing() == []
     assert not document.modified

@@ -20,12 +20,10 @@ from netwright.ui.forms.editors import (
 )
 from netwright.ui.forms.fields import drop_typing
 from netwright.ui.forms.holders import Holder
-from netwright.ui.forms.labels import Line, Link, Text, set_style, tooltip
+from netwright.ui.forms.labels import ICON_SIZE, Line, Link, Text, set_style, tooltip
 from netwright.ui.forms.long_editor import LongEditor, is_long
 from netwright.ui.forms.page import LABEL_WIDTH
 from netwright.ui.forms.tensor_editor import TensorEditor, can_be_typed
-
-_BUTTON_WIDTH = 20
 
 
 def editor_for(spec: AttributeSpec, value: Any) -> type[Editor]:
@@ -61,18 +59,16 @@ class AttributeRow(QWidget):
         self._label.setToolTip(
             tooltip(f"{spec.name} ({'required ' if spec.required else ''}{spec.kind.value})\n{spec.doc}")
         )
-        verb = "Unset" if listed else "Remove"
-        self._unset = Link(self, "×", self._clear, "muted")
-        self._unset.setAccessibleName(f"{verb} {self.binding.name}")
-        self._unset.setToolTip(verb)
-        self._unset.setFixedSize(_BUTTON_WIDTH, _BUTTON_WIDTH)
+        self._verb = "Unset" if listed else "Remove"
+        self._unset: Link | None = None
+        self._unset_row = 0
         self._message: Text | None = None
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setHorizontalSpacing(2)
         self._grid.setVerticalSpacing(3)
         self._grid.setColumnMinimumWidth(0, LABEL_WIDTH + 2)
-        self._grid.setColumnMinimumWidth(2, _BUTTON_WIDTH)
+        self._grid.setColumnMinimumWidth(2, ICON_SIZE)
         self._grid.setColumnStretch(1, 1)
 
     def display(self, violation: str) -> None:
@@ -82,11 +78,20 @@ class AttributeRow(QWidget):
             self._shown, self._refusal = (attribute,), ""
             self._refresh_editor()
             removable = attribute is not None and not spec.required and spec.kind.item is not Kind.GRAPH
-            if self._editor and not removable and self._unset.hasFocus():
-                self._editor.setFocus()
-            show_if(self._unset, removable)
+            self._offer_unset(removable)
         self._violation = violation
         self._show_message()
+
+    def _offer_unset(self, removable: bool) -> None:
+        """Most attributes are unset, and their rows do without the button."""
+        if removable and self._unset is None:
+            self._unset = Link(self, "×", self._clear, "muted").as_icon(f"{self._verb} {self.binding.name}")
+        if self._unset:
+            if self._editor and not removable and self._unset.hasFocus():
+                self._editor.setFocus()
+            self._grid.removeWidget(self._unset)
+            self._grid.addWidget(self._unset, self._unset_row, 2, Qt.AlignmentFlag.AlignVCenter)
+            show_if(self._unset, removable)
 
     def _refresh_editor(self) -> None:
         wanted = editor_for(self.binding.spec, self.binding.value)
@@ -111,13 +116,12 @@ class AttributeRow(QWidget):
 
     def _place(self, editor: Editor) -> None:
         self._grid.removeWidget(self._label)
-        self._grid.removeWidget(self._unset)
         choices = self.binding.spec.choices.values() if self.binding.spec.role is Role.PLAIN else ()
         widest = max(map(self.fontMetrics().horizontalAdvance, (self._label.text(), *choices)))
         beside = not editor.wide and widest <= LABEL_WIDTH
         self._grid.addWidget(self._label, 0, 0, 1, 1 if beside else 2)
         self._grid.addWidget(editor, *((0, 1, 1, 1) if beside else (1, 0, 1, 3 if editor.wide else 2)))
-        self._grid.addWidget(self._unset, 0 if beside or editor.wide else 1, 2, Qt.AlignmentFlag.AlignVCenter)
+        self._unset_row = 0 if beside or editor.wide else 1
 
     def _type_instead(self) -> None:
         self._typing_wanted = True

@@ -1,8 +1,8 @@
 """Small helpers for building widgets: rows, columns, and what is drawn by hand."""
 
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QRect
 from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 
 def column(parent: QWidget, spacing: int) -> QVBoxLayout:
@@ -25,6 +25,16 @@ def row(stretched: QWidget, *others: QWidget) -> QHBoxLayout:
 def holds_focus(widget: QWidget) -> bool:
     focused = widget.window().focusWidget()
     return focused is not None and widget.isAncestorOf(focused)
+
+
+def reveal(widget: QWidget, part: QRect | None = None) -> None:
+    """Scroll the page to `widget`, or to that part of it."""
+    part = part or widget.rect()
+    ancestor: QWidget | None = widget
+    while ancestor and not isinstance(ancestor, QScrollArea):
+        ancestor = ancestor.parentWidget()
+    if isinstance(ancestor, QScrollArea) and (page := ancestor.widget()):
+        ancestor.ensureVisible(0, widget.mapTo(page, part.center()).y(), 0, part.height())
 
 
 def draw_chevron(painter: QPainter, centre: QPointF, color: QColor, down: bool = True) -> None:

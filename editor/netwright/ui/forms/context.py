@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from netwright.graph import Graph, Model, Node, Tensor, Type, Value
 
 if TYPE_CHECKING:
     from netwright.api import Document
+
+Control = TypeVar("Control", bound=QWidget)
 
 
 @dataclass
@@ -27,6 +31,20 @@ class Context:
     @property
     def model(self) -> Model:
         return self.document.model
+
+    def hindrance(self, command: str) -> str:
+        """Why the model's format rules out the `Document` method of this name, as a tooltip, or else ""."""
+        return ""
+
+    def guard(self, control: Control, command: str) -> Control:
+        """Disable `control` if its command is ruled out. A field can still be read and copied from."""
+        if reason := self.hindrance(command):
+            control.setToolTip(reason)
+            if isinstance(control, QLineEdit):
+                control.setReadOnly(True)
+            else:
+                control.setEnabled(False)
+        return control
 
     def type_text(self, value: Value) -> str:
         """An inner value's declared type may be stale, so an inferred one comes first. An interface is as declared."""

@@ -1,14 +1,22 @@
 """Lists of links, of any length: only the rows on the screen are ever worded or painted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, Qt
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPalette, QWheelEvent
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QPoint, QRect, Qt
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPalette,
+    QResizeEvent,
+    QShowEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import (
     QFrame,
     QHeaderView,
-    QScrollArea,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -16,13 +24,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from netwright.ui.forms.boxes import column, show_if
-from netwright.ui.forms.labels import Link, offer_copy, one_line, tooltip
+from netwright.ui.forms.boxes import column, reveal, show_if
+from netwright.ui.forms.labels import ICON_SIZE, Link, breakable, one_line, tooltip
+from netwright.ui.forms.menus import MORE, Command, copying, pop_up
 
 Index = QModelIndex | QPersistentModelIndex
 
 FIRST_ROWS = 10
 _PADDING = 4
+_MOST_WRAPPED = 300  # rows; each has to be worded and measured
 _TALLEST = 2**24 - 1  # of any Qt widget
 
 
@@ -33,6 +43,10 @@ class Entry(NamedTuple):
     detail: str = ""
     caption: str = ""
     action: Callable[[], object] | None = None
+    commands: Callable[[], Sequence[Command]] | None = None
+    """What its menu offers. A sign at its right opens that, as a right click does."""
+    wraps: bool = False
+    """Whether a long `detail` takes more lines."""
 
 
 class EntryList(QWidget):
@@ -104,7 +118,6 @@ class EntryView(QTableView):
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setItemDelegate(_Painter(self))
         self.setModel(self.rows)
-        self.clicked.connect(self._activate)
 
     def display(self, count: int, entry: Callable[[int], Entry]) -> None:
         self.rows.entry = entry
@@ -112,8 +125,36 @@ class EntryView(QTableView):
             self.rows.beginResetModel()
             self.rows.count = count
             self.rows.endResetModel()
-        self.setFixedHeight(min(count * self.verticalHeader().defaultSectionSize(), _TALLEST))
+        self._fit_rows()
         self.viewport().update()
+
+    def _fit_rows(self) -> None:
+        header, metrics = self.verticalHeader(), self.fontMetrics()
+        for position in range(self.rows.count) if self.isVisible() and self.rows.count <= _MOST_WRAPPED else ():
+            entry, extra = self.rows.entry(position), 0
+            if entry.wraps:
+                whole = metrics.boundingRect(0, 0, self.width(), 0, Qt.TextFlag.TextWordWrap, _wrappable(entry.detail))
+                extra = max(whole.height() - metrics.height(), 0)
+            header.resizeSection(position, header.defaultSectionSize() + extra)
+        self.setFixedHeight(min(header.length(), _TALLEST))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fit_rows()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._fit_rows()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        at = event.position().toPoint()
+        index = self.indexAt(at)
+        if event.button() != Qt.MouseButton.LeftButton or index != self.currentIndex() or not index.isValid():
+            return
+        if self.rows.entry(index.row()).commands and at.x() >= self.width() - ICON_SIZE:
+            self._offer_menu(index, at)
+        else:
+            self._activate(index)
 
     def _activate(self, index: QModelIndex) -> None:
         if index.isValid() and (action := self.rows.entry(index.row()).action):
@@ -124,16 +165,9 @@ class EntryView(QTableView):
             self._activate(self.currentIndex())
         elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             super().keyPressEvent(event)
-            self._reveal(self.visualRect(self.currentIndex()))
+            reveal(self, self.visualRect(self.currentIndex()))
         else:
             event.ignore()  # Qt's search as you type would visit every row
-
-    def _reveal(self, row: QRect) -> None:
-        ancestor: QWidget | None = self
-        while ancestor and not isinstance(ancestor, QScrollArea):
-            ancestor = ancestor.parentWidget()
-        if isinstance(ancestor, QScrollArea) and (page := ancestor.widget()):
-            ancestor.ensureVisible(0, self.mapTo(page, row.center()).y(), 0, row.height())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())
@@ -144,10 +178,19 @@ class EntryView(QTableView):
         event.ignore()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        index = self.indexAt(event.pos())
+        by_key = event.reason() == QContextMenuEvent.Reason.Keyboard
+        index = self.currentIndex() if by_key else self.indexAt(event.pos())
         if index.isValid():
-            entry = self.rows.entry(index.row())
-            offer_copy(self, event, {"Copy Name": entry.title, "Copy Details": entry.detail})
+            self._offer_menu(index, self.visualRect(index).center() if by_key else event.pos())
+
+    def _offer_menu(self, index: QModelIndex, at: QPoint) -> None:
+        entry = self.rows.entry(index.row())
+        copies = [*copying("Copy Name", entry.title), *copying("Copy Details", entry.detail)]
+        pop_up(self, self.mapToGlobal(at), entry.commands() if entry.commands else (), copies)
+
+
+def _wrappable(detail: str) -> str:
+    return breakable(one_line(detail, 600))
 
 
 class _Painter(QStyledItemDelegate):
@@ -158,7 +201,8 @@ class _Painter(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         entry, palette, metrics = self._rows.entry(index.row()), option.palette, option.fontMetrics
         painter.save()
-        if entry.action and option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus):
+        active = option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus)
+        if active and (entry.action or entry.commands):
             wash = palette.color(QPalette.ColorRole.Link)
             wash.setAlphaF(0.1)
             painter.fillRect(option.rect, wash)
@@ -169,9 +213,18 @@ class _Painter(QStyledItemDelegate):
             painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
             return metrics.horizontalAdvance(text)
 
-        line = option.rect.adjusted(0, _PADDING, 0, -_PADDING - metrics.height())
-        below = line.translated(0, metrics.height())
-        write(entry.detail, below, QPalette.ColorRole.PlaceholderText, Qt.TextElideMode.ElideRight)
+        line = QRect(option.rect.x(), option.rect.y() + _PADDING, option.rect.width(), metrics.height())
+        below = option.rect.adjusted(0, _PADDING + metrics.height(), 0, -_PADDING)
+        painter.setPen(palette.placeholderText().color())
+        if below.height() > metrics.height():
+            painter.drawText(below, Qt.TextFlag.TextWordWrap, _wrappable(entry.detail))
+        else:
+            write(entry.detail, below, QPalette.ColorRole.PlaceholderText, Qt.TextElideMode.ElideRight)
+        if active and entry.commands:
+            line.setRight(line.right() - ICON_SIZE)
+            painter.drawText(
+                QRect(line.right(), line.y(), ICON_SIZE, line.height()), Qt.AlignmentFlag.AlignCenter, MORE
+            )
         if entry.caption:
             half = line.adjusted(0, 0, -line.width() // 2, 0)
             taken = write(entry.caption, half, QPalette.ColorRole.WindowText, Qt.TextElideMode.ElideMiddle)

@@ -8,8 +8,11 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QSizePolicy,
 
 from netwright.errors import Error
 from netwright.ui.forms.boxes import draw_chevron
-from netwright.ui.forms.labels import set_style
+from netwright.ui.forms.labels import one_line, set_style
 
+_LONGEST = 2**31 - 1  # by default a long paste is cut short without a word
+_TEXT_INSET = 7  # where a field's frame and padding put its text
+_NARROWEST_PICKER = 70
 _DRAFT_EVENTS = {QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress, QEvent.Type.FocusOut}
 
 
@@ -64,6 +67,11 @@ class Draft(QObject):
         self._write(text)
         self._shown, self._touched = self._read(), False
         self._judge("")
+
+    def follow(self, text: str) -> None:
+        """As `display`, but typing is left alone unless what the document holds has changed."""
+        if text != self._shown:
+            self.display(text)
 
     def touch(self, touched: bool) -> None:
         """Say whether the text counts as typed even if it is unchanged, because its meaning has changed."""
@@ -129,7 +137,7 @@ class LineField(QLineEdit):
     def __init__(self, parent: QWidget, name: str, apply: Callable[[str], None]) -> None:
         super().__init__(parent)
         self.setAccessibleName(name)
-        self.setMaxLength(2**31 - 1)  # by default a long paste is cut short without a word
+        self.setMaxLength(_LONGEST)
         self.draft = Draft(self, self.text, self._write, apply)
 
     def _write(self, text: str) -> None:
@@ -139,6 +147,51 @@ class LineField(QLineEdit):
 
     def event(self, event: QEvent) -> bool:
         return (event.type() in _DRAFT_EVENTS and self.draft.handle(event)) or super().event(event)
+
+
+class QuietField(LineField):
+    """A `LineField` that looks like plain text until it is pointed at or has the focus."""
+
+    focus_changed = Signal()
+    _resting = ""
+
+    def rest_as(self, text: str) -> None:
+        """What to show in grey while it is empty. Without that, an empty one keeps its frame, to invite typing."""
+        self._resting = text
+        self.update()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self.focus_changed.emit()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.focus_changed.emit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.text() or self._resting
+        if self.hasFocus() or self.underMouse() or self.draft.refusal or not text:
+            super().paintEvent(event)
+            return
+        area = self.rect().adjusted(_TEXT_INSET, 0, 0, 0)
+        text = self.fontMetrics().elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, area.width())
+        with QPainter(self) as painter:
+            painter.setPen((self.palette().text() if self.text() else self.palette().placeholderText()).color())
+            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class PlainField(QLineEdit):
+    """Unlike a `LineField` it commits nothing, since it is one of several that make an edit together."""
+
+    def __init__(self, parent: QWidget, name: str) -> None:
+        super().__init__(parent, maxLength=_LONGEST)
+        self.setAccessibleName(name)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and not self.text() and is_undo_key(event):
+            event.ignore()
+            return True
+        return super().event(event)
 
 
 class AreaField(QPlainTextEdit):
@@ -168,8 +221,7 @@ class Picker(QComboBox):
         super().__init__(parent)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(4)
+        self.setMinimumWidth(_NARROWEST_PICKER)  # a size-adjust policy would build the list at once, which is slow
         self.setMaxVisibleItems(20)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 

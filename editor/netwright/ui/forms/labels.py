@@ -3,14 +3,16 @@
 import html
 import re
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QMenu, QSizePolicy, QToolButton, QWidget
+from PySide6.QtGui import QContextMenuEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QToolButton, QWidget
 
 from netwright.text import printable, shorten
 from netwright.ui.forms.boxes import show_if
+from netwright.ui.forms.menus import copying, pop_up
+
+ICON_SIZE = 20
 
 _LONG_RUN = re.compile(r"\S{24,}")
 
@@ -22,11 +24,11 @@ def one_line(text: str, limit: int = 300) -> str:
 
 def tooltip(text: str) -> str:
     """`text` as a tooltip that wraps, and in which markup stays text."""
-    lines = (html.escape(_breakable(printable(line))) for line in shorten(text, 1200).splitlines())
+    lines = (html.escape(breakable(printable(line))) for line in shorten(text, 1200).splitlines())
     return f"<qt>{'<br>'.join(lines)}</qt>" if text else ""
 
 
-def _breakable(text: str) -> str:
+def breakable(text: str) -> str:
     """Qt wraps only between words, so a long name gets zero-width spaces to break at."""
     return _LONG_RUN.sub(lambda run: "\u200b".join(run[0]), text)
 
@@ -38,20 +40,6 @@ def set_style(widget: QWidget, name: str, value: object) -> None:
         if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
             widget.style().unpolish(widget)
             widget.style().polish(widget)
-
-
-def offer_copy(parent: QWidget, event: QContextMenuEvent, texts: dict[str, str]) -> None:
-    """Pop up a menu with an entry that copies each of `texts`."""
-    menu = QMenu(parent)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    for title, text in texts.items():
-        if text:
-            menu.addAction(title, partial(_copy, text))
-    menu.popup(event.globalPos())
-
-
-def _copy(text: str) -> None:
-    QGuiApplication.clipboard().setText(text)
 
 
 class Text(QLabel):
@@ -67,11 +55,11 @@ class Text(QLabel):
 
     def display(self, text: str) -> None:
         self.plain = text
-        self.setText(_breakable(text))
+        self.setText(breakable(text))
         show_if(self, bool(text))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        offer_copy(self, event, {"Copy": self.plain})
+        pop_up(self, event.globalPos(), copying("Copy", self.plain))
 
 
 class Line(QLabel):
@@ -105,3 +93,10 @@ class Link(QToolButton):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.clicked.connect(lambda: action())
+
+    def as_icon(self, name: str) -> "Link":
+        """For a link whose text is one sign. `name` says in words what it does."""
+        self.setAccessibleName(name)
+        self.setToolTip(tooltip(name))
+        self.setFixedSize(ICON_SIZE, ICON_SIZE)
+        return self

@@ -1,16 +1,26 @@
-"""The page of the model as a whole. It is part of the first picture, so it imports no form."""
+"""The page of the model as a whole. It is part of the first picture, so it imports a form only to show it."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from netwright.graph import Function, Graph, Value
+from netwright.graph import Function, Graph
 from netwright.text import counted
+from netwright.ui.forms.boxes import dispose
 from netwright.ui.forms.context import Context
 from netwright.ui.forms.entries import Entry
-from netwright.ui.forms.labels import Line, one_line
+from netwright.ui.forms.fields import Draft
+from netwright.ui.forms.interface import Interface
+from netwright.ui.forms.labels import Link, one_line
 from netwright.ui.forms.notes import NotesView
 from netwright.ui.forms.page import Facts, ListSection, Page
+
+if TYPE_CHECKING:
+    from netwright.ui.forms.header_form import HeaderForm
+    from netwright.ui.forms.opsets import Opsets
 
 _MOST_OPSETS = 30
 
@@ -18,13 +28,16 @@ _MOST_OPSETS = 30
 class ModelPage(Page):
     def __init__(self, parent: QWidget, context: Context) -> None:
         super().__init__(parent, context)
-        self.add(Line(self, "Model", "title"))
+        self._edit = Link(self, "Edit", self._toggle_form, "muted")
+        self._edit.setAccessibleName("Edit the header")
+        self.add_title("Model", self._edit)
+        self._form: tuple[HeaderForm, Opsets] | None = None
         self._facts = self.add(Facts(self))
-        self._inputs = self.add_list("Inputs")
-        self._outputs = self.add_list("Outputs")
+        self._inputs = self.add(Interface(self, context.model.graph, inputs=True))
+        self._outputs = self.add(Interface(self, context.model.graph, inputs=False))
         self._functions = self.add_list("Functions")
         self._side_graphs = self.add_list("Other graphs")
-        self._notes = NotesView(self, context.model, context.model.graph)
+        self._notes = NotesView(self, context.model), NotesView(self, context.model.graph, "graph")
 
     def refresh(self) -> None:
         model = self.context.model
@@ -42,19 +55,34 @@ class ModelPage(Page):
                 "Nodes": f"{len(model.graph.nodes):,}",
             }
         )
-        self._list_values(self._inputs, model.graph.inputs)
-        self._list_values(self._outputs, model.graph.outputs)
+        self._inputs.refresh()
+        self._outputs.refresh()
         self._list_graphs(self._functions, model.functions)
         self._list_graphs(self._side_graphs, model.side_graphs)
-        self._notes.refresh()
+        for notes in self._notes:
+            notes.refresh()
+        for part in self._form or ():
+            part.refresh()
 
-    def _list_values(self, section: ListSection, values: Sequence[Value]) -> None:
-        def entry(position: int) -> Entry:
-            value = values[position]
-            detail = self.context.type_text(value) + (" · has a default" if value.tensor else "")
-            return Entry(value.name, detail, action=lambda: self.context.go_to(value))
+    def _toggle_form(self) -> None:
+        """The facts give way to their fields, and back."""
+        from netwright.ui.forms.header_form import HeaderForm
+        from netwright.ui.forms.opsets import Opsets
 
-        section.display(values, entry)
+        if self._form is None:
+            self._form = HeaderForm(self, self.context), Opsets(self)
+            for part in self._form:
+                self.body.insertWidget(self.body.indexOf(self._facts), part)
+                part.refresh()
+                part.show()
+            self._form[0].setFocus()
+        elif all(draft.commit() for draft in self._form[0].findChildren(Draft)):
+            self.setFocus()
+            for part in self._form:
+                dispose(part)
+            self._form = None
+        self._facts.setHidden(self._form is not None)
+        self._edit.setText("Done" if self._form else "Edit")
 
     def _list_graphs(self, section: ListSection, graphs: Sequence[Graph]) -> None:
         def entry(position: int) -> Entry:

@@ -2,21 +2,20 @@
 
 from PySide6.QtWidgets import QWidget
 
-from netwright.errors import EditError
 from netwright.graph import Graph, Node, Value
-from netwright.ops.parsing import UnfitError, format_string, parse_string
+from netwright.ops.parsing import format_string
 from netwright.ui.forms.boxes import column
 from netwright.ui.forms.context import Context
 from netwright.ui.forms.fields import LineField
 from netwright.ui.forms.labels import Text
+from netwright.ui.forms.typed import string_from
 
 
 class NameField(QWidget):
     def __init__(self, parent: QWidget, context: Context, element: Node | Value | Graph) -> None:
         super().__init__(parent)
         self._document, self._element = context.document, element
-        self._shown: str | None = None
-        self._field = LineField(self, "Name", self._rename)
+        self._field = context.guard(LineField(self, "Name", self._rename), "rename")
         self._field.setPlaceholderText("No name")
         refusal = Text(self, role="error")
         self._field.draft.judged.connect(refusal.display)
@@ -25,13 +24,7 @@ class NameField(QWidget):
         layout.addWidget(refusal)
 
     def refresh(self) -> None:
-        if self._element.name != self._shown:
-            self._shown = self._element.name
-            self._field.draft.display(format_string(self._shown))
+        self._field.draft.follow(format_string(self._element.name))
 
     def _rename(self, text: str) -> None:
-        try:
-            name = parse_string(text)
-        except UnfitError as error:
-            raise EditError(f"The name {error}.") from None
-        self._document.rename(self._element, name)
+        self._document.rename(self._element, string_from(text, "name"))

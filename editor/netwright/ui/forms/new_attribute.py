@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, Signal
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from netwright.errors import EditError, Error
 from netwright.graph import Kind, TensorType
 from netwright.ops import AttributeSpec
 from netwright.text import quoted
 from netwright.ui.forms.boxes import column, row
-from netwright.ui.forms.fields import Picker, is_undo_key
+from netwright.ui.forms.fields import Picker, PlainField
 from netwright.ui.forms.holders import NodeHolder
 from netwright.ui.forms.labels import Link, Text, one_line
 
@@ -38,8 +38,7 @@ class NewAttribute(QWidget):
     def __init__(self, parent: QWidget, holder: NodeHolder, suggestions: Sequence[str]) -> None:
         super().__init__(parent)
         self._holder = holder
-        self._name = _NameBox(self)
-        self._name.setAccessibleName("New attribute")
+        self._name = PlainField(self, "New attribute")
         self._name.setPlaceholderText(one_line(", ".join(suggestions), 60) or "New attribute")
         self._name.returnPressed.connect(self._add)
         self._kind = Picker(self, "Kind of the new attribute")
@@ -63,13 +62,3 @@ class NewAttribute(QWidget):
         self._name.setText("")
         self._refusal.display("")
         self.added.emit(name)
-
-
-class _NameBox(QLineEdit):
-    """Unlike a `LineField` it commits nothing when the focus moves on, since the kind is chosen next."""
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and not self.text() and is_undo_key(event):
-            event.ignore()
-            return True
-        return super().event(event)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from netwright.graph import Attribute, Kind
@@ -48,6 +47,7 @@ class _Dialog(QDialog):
     def __init__(self, parent: QWidget, op_type: str, questions: Sequence[AttributeSpec], apply: Apply) -> None:
         super().__init__(parent)
         self._apply = apply
+        self._drafts: set[Draft] = set()
         self._answers = Answers(op_type, self._refresh)
         for each in questions:
             if each.kind is Kind.INT and each.role is Role.BOOL:  # a box that is left unticked is an answer
@@ -71,8 +71,9 @@ class _Dialog(QDialog):
     def _refresh(self) -> None:
         for row in self._rows:
             row.display("")
-        for draft in self.findChildren(Draft):
-            draft.entered.connect(self.accept, Qt.ConnectionType.UniqueConnection)
+        for draft in set(self.findChildren(Draft)) - self._drafts:  # a row may have changed its editor
+            draft.entered.connect(self.accept)
+            self._drafts.add(draft)
         self._refusal.display("")
 
     def accept(self) -> None:

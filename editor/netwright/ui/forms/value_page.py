@@ -11,13 +11,16 @@ from netwright.text import byte_size
 from netwright.ui.forms.boxes import show_if
 from netwright.ui.forms.context import Context
 from netwright.ui.forms.entries import Entry
-from netwright.ui.forms.labels import Line, Link, Text, one_line, set_style
+from netwright.ui.forms.labels import Link, Text, one_line, set_style
 from netwright.ui.forms.naming import NameField
 from netwright.ui.forms.notes import NotesView
 from netwright.ui.forms.page import Facts, Page, Section
 from netwright.ui.forms.previews import first_values
+from netwright.ui.forms.value_roles import Roles
+from netwright.ui.forms.value_type import TypeForm
 
 _FIRST_VALUES = 16
+_SURE_TO_FIT = 28
 _MOST_FORMAL_NAMES = 4
 
 
@@ -25,13 +28,15 @@ class ValuePage(Page):
     def __init__(self, parent: QWidget, context: Context, value: Value) -> None:
         super().__init__(parent, context)
         self._value = value
-        self._title = self.add(Line(self, role="title"))
+        self._title = self.add_title("")
         self._name = self.add(NameField(self, context, value))
         self._problem = self.add(Text(self, role="error"))
+        self._type: TypeForm | None = None
         self._facts = self.add(Facts(self))
         self._data = self.add(_DataSection(self, value))
         self._producer = self.add_list("Producer")
         self._consumers = self.add_list("Consumers")
+        self._roles = self.add(Roles(self, value))
         self._notes = NotesView(self, value)
 
     def refresh(self) -> None:
@@ -43,7 +48,7 @@ class ValuePage(Page):
         inner = value.graph is not self.context.model.graph
         self._facts.display(
             {
-                "Type": "" if tensor and value.type in (None, tensor.type) else one_line(self.context.type_text(value)),
+                "Type": one_line(self._show_type(tensor), 600),
                 "Graph": one_line(value.graph.name) if inner else "",
                 "Used by": "nothing" if not value.uses and value not in value.graph.outputs else "",
             }
@@ -53,7 +58,23 @@ class ValuePage(Page):
         self._producer.display(producers, lambda position: self._entry(producers[position], produces=True))
         consumers = list(dict.fromkeys(value.uses))
         self._consumers.display(consumers, lambda position: self._entry(consumers[position], produces=False))
+        self._roles.refresh()
         self._notes.refresh()
+
+    def _show_type(self, tensor: Tensor | None) -> str:
+        """The type of an input or an output is the user's to state. Returns what the fields leave to be said."""
+        value = self._value
+        editable = value in value.graph.inputs or (tensor is None and value in value.graph.outputs)
+        if editable and self._type is None:
+            self._type = TypeForm(self, self.context, value)
+            self.body.insertWidget(self.body.indexOf(self._facts), self._type)
+        if self._type:
+            self._type.refresh()
+            show_if(self._type, editable)
+        text = self.context.type_text(value)
+        if editable:  # a field shows only the start of a long shape
+            return text if len(text) > _SURE_TO_FIT or (value.type is None and value in self.context.inferred) else ""
+        return "" if tensor and value.type in (None, tensor.type) else text
 
     def _entry(self, node: Node, produces: bool) -> Entry:
         spec = ops.spec_of(self.context.model, node)
@@ -71,7 +92,7 @@ class ValuePage(Page):
 
 
 def _title(value: Value, tensor: Tensor | None) -> str:
-    if tensor:
+    if tensor and value not in value.graph.inputs:
         return "Constant" if value.producer else "Weight"
     if value in value.graph.inputs:
         return "Input"

@@ -21,14 +21,6 @@ if TYPE_CHECKING:
 
 _Subject = Node | Value | Graph | tuple[Node, ...] | None
 
-# Lists and passages are text on the page, and a picker looks like the fields around it.
-_STYLE = """
-EntryView, Prose { background: transparent; border: none; padding: 0; }
-Picker { background: palette(base); border: 1px solid palette(mid); border-radius: 4px; padding: 3px 0 3px 6px; }
-Picker:focus { border-color: palette(highlight); }
-Picker::drop-down { border: none; width: 20px; }
-"""
-
 
 class Inspector(QWidget):
     element_activated = Signal(object)
@@ -40,7 +32,6 @@ class Inspector(QWidget):
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.setStyleSheet(_STYLE)
         self._context: Context | None = None
         self._subject: _Subject = None
         self._page: Page | None = None
@@ -101,6 +92,10 @@ class Inspector(QWidget):
         if self._context and self._page:
             self._context.inferred = types
             self._page.refresh()
+
+    def focus_open_input(self) -> bool:
+        """Put the cursor in the first required input of the shown node that is open. Returns whether there is one."""
+        return self._page is not None and self._page.focus_open_input()
 
     def commit_pending(self) -> bool:
         """Apply what is typed but not committed. If it is refused, give its field the focus and return False."""

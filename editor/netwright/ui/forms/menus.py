@@ -1,0 +1,39 @@
+"""The small menus of the inspector."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu, QWidget
+
+MORE = "⋯"
+
+
+class Command(NamedTuple):
+    title: str
+    run: Callable[[], object]
+    hindrance: str = ""
+    """Why it is disabled, as a tooltip."""
+
+
+def copying(title: str, text: str) -> list[Command]:
+    return [Command(title, partial(_copy, text))] if text else []
+
+
+def _copy(text: str) -> None:
+    QGuiApplication.clipboard().setText(text)
+
+
+def pop_up(parent: QWidget, at: QPoint, *groups: Iterable[Command]) -> None:
+    """`at` is on the screen. A line parts the groups."""
+    menu = QMenu(parent, toolTipsVisible=True)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for group in groups:
+        for command in group:
+            action = menu.addAction(command.title, command.run)
+            action.setEnabled(not command.hindrance)
+            action.setToolTip(command.hindrance)
+        menu.addSeparator()
+    menu.popup(at)
