@@ -15,13 +15,12 @@ from numpy.typing import NDArray
 
 from netwright.layout.geometry import Geometry
 from netwright.layout.lanes import Lanes, crossed
+from netwright.layout.plans import HORIZONTAL_RANK_GAP, RANK_GAP
 from netwright.layout.wiring import Wire
 
 Indices = NDArray[np.int64]
 Point = tuple[float, float]
 
-_GAP = 34.0
-_GAP_SIDEWAYS = 90.0
 _CLEARANCE = 12.0
 _SIDEWAYS = np.array([1, 0, 1, 0])
 _SIDESTEPS = np.array([0, *(side * 20 * step for step in range(1, 60) for side in (1, -1))])
@@ -60,7 +59,7 @@ class _Drawing:
         self._new = new
         self._horizontal = old.horizontal
         self._axes = [1, 0, 3, 2] if old.horizontal else [0, 1, 2, 3]
-        self._gap = _GAP_SIDEWAYS if old.horizontal else _GAP
+        self._gap = HORIZONTAL_RANK_GAP if old.horizontal else RANK_GAP
         self._sizes = new.sizes[:, self._axes[:2]]
         self._placed = new.old_boxes >= 0
         self._boxes = np.full((len(new.sizes), 4), np.nan)

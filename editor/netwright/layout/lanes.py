@@ -10,7 +10,7 @@ Point = tuple[float, float]
 
 _BESIDE_BOX = 12.0
 _BESIDE_WIRE = 7.0
-_STUB = 12.0
+_STUB = 10.0
 _SAMPLES = np.linspace(0, 1, 24)[1:-1]
 
 

@@ -17,7 +17,7 @@ from netwright.layout.parts import OUTSIDE, Connection, Drawing, Shape
 from netwright.layout.siblings import draw_siblings
 from netwright.progress import Progress, portion
 
-RANK_GAP = 34.0
+RANK_GAP = 22.0
 HORIZONTAL_RANK_GAP = 90.0
 PADDING = 16.0
 CACHED_ITEMS = 200_000

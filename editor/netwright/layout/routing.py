@@ -13,7 +13,7 @@ from netwright.progress import Progress, portion
 PORT_GAP = 16.0
 ENTRY_GAP = 16.0
 """Under a frame's entries, which have no labels to make room for."""
-BEND = 2.8
+BEND = 2.2
 """A gap is at least this times the root of the furthest that a link moves sideways in it."""
 
 

@@ -32,7 +32,7 @@ class Labels:
         geometry = diagram.geometry
         roots = np.flatnonzero(geometry.segment_parent < 0)
         self._nets, first = np.unique(geometry.segment_net[roots], return_index=True)
-        self._starts = geometry.segments[roots[first], :2] + ((3, -8) if geometry.horizontal else (5, 10))
+        self._starts = geometry.segments[roots[first], :2] + ((3, -8) if geometry.horizontal else (5, 9))
         self._extents = Extents(np.hstack([self._starts, self._starts]))
         self._known: dict[int, Label | None] = {}
 
