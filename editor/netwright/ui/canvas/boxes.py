@@ -36,6 +36,12 @@ class BoxPainter:
         """A tint stands where the category would."""
         return self._theme.category.get(category) or QColor(category or self._theme.color["group_border"])
 
+    def backing(self, framed: bool) -> QColor:
+        """What goes behind text, so that a wire does not strike it out."""
+        color = blend(self._theme.color["canvas"], self._theme.color["group"], 0.3 * framed)
+        color.setAlpha(205)
+        return color
+
     def _paper(self, face: Face, key: str) -> QColor:
         plain = self._theme.color[key]
         return blend(plain, self.fill(face.category), 0.5) if face.category else plain
@@ -60,6 +66,8 @@ class BoxPainter:
 
     def group_title(self, painter: QPainter, face: Face, width: float) -> None:
         color, middle = self._theme.color, TITLE_HEIGHT / 2 + 1
+        if face.look is Look.FRAME:  # wires enter through the title bar
+            painter.fillRect(QRectF(PADDING, middle - 8, face.size[0] - 2 * PADDING, 16), self.backing(framed=True))
         painter.setPen(QPen(color["muted"], 1.4, c=Qt.PenCapStyle.RoundCap))
         painter.drawLine(QPointF(PADDING + 1, middle), QPointF(PADDING + 9, middle))
         if face.look is not Look.FRAME:

@@ -123,7 +123,8 @@ class Controls(QObject):
                 self._context_menu(menu)
             case QEvent.Type.ToolTip, QHelpEvent() as tip:
                 hit = self._canvas.hit(QPointF(tip.pos()))
-                QToolTip.showText(tip.globalPos(), tooltip_for(hit, self._canvas.inferred) if hit else "", self._canvas)
+                text = tooltip_for(hit, self._canvas.inferred) if hit and not hit.on_floor else ""
+                QToolTip.showText(tip.globalPos(), text, self._canvas)
             case QEvent.Type.Leave, _:
                 self._canvas.hover(None)
                 self.tool.hover(None)
@@ -176,7 +177,7 @@ class Controls(QObject):
 
     def _click(self, hit: Hit | None, adding: bool) -> None:
         selection = self._canvas.selection
-        clicked: list[Item] = [hit.item] if hit else []
+        clicked: list[Item] = [hit.item] if hit and not hit.on_floor else []
         if adding:
             clicked = [item for item in (*selection, *clicked) if (item in clicked) != (item in selection)]
         self._canvas.select(clicked)
@@ -185,7 +186,7 @@ class Controls(QObject):
         if event.reason() == QContextMenuEvent.Reason.Mouse:
             self.menu_point = self._canvas.camera.point(QPointF(event.pos()))
             hit = self._canvas.hit(QPointF(event.pos()))
-            if hit is None or hit.item not in self._canvas.selection:
+            if hit is None or hit.on_floor or hit.item not in self._canvas.selection:
                 self._click(hit, adding=False)
         self._canvas.menu_requested.emit(event.globalPos())
 

@@ -118,8 +118,7 @@ class DiagramPainter:
 
     def _paint_labels(self, painter: QPainter, window: Window, progress: Progress) -> None:
         labels = self._labels.within(window.area)
-        backing = blend(self.theme.color["canvas"], self.theme.color["group"], 0.2 * self.diagram.is_frame.any())
-        backing.setAlpha(205)  # so that a wire does not strike the text out
+        backing = self._boxes.backing(framed=bool(self.diagram.is_frame.any()))
         with placed(painter, 0, 0, window.scale):
             painter.setFont(Font.EDGE.qt())
             painter.setPen(self.theme.color["muted"])

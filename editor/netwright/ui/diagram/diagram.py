@@ -78,6 +78,8 @@ class Hit(NamedTuple):
     item: Item
     box: int = -1
     row: Row | None = None
+    on_floor: bool = False
+    """It is the empty inside of a frame, not its title."""
 
 
 def frame_mask(contents: Contents) -> NDArray[np.bool_]:
@@ -215,7 +217,10 @@ class Diagram:
         segment = self._nearest_segment(x, y, reach)
         if segment is not None:
             return Hit(self._edge_through(segment))
-        return Hit(self.item(int(under[-1])), int(under[-1])) if len(under) else None
+        if not len(under):
+            return None
+        frame = int(under[-1])
+        return Hit(self.item(frame), frame, on_floor=y > self.area(frame).top + TITLE_HEIGHT)
 
     def _nearest_segment(self, x: float, y: float, reach: float) -> int | None:
         near = self.segment_extents.touching(Area(x, y, x, y).grown(reach))[:2000]
