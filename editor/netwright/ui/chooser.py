@@ -58,6 +58,7 @@ class ChoiceList(QWidget):
         self.list.setHeaderHidden(True)
         self.list.setRootIsDecorated(False)
         self.list.setUniformRowHeights(True)
+        self.list.setMinimumHeight(1)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         if not compact:
             self.list.header().setStretchLastSection(False)
@@ -136,14 +137,21 @@ class Chooser(QFrame):
         self.choices = ChoiceList(self, prompt, self._choose, typed)
         self.choices.list.itemClicked.connect(self.choices.accept)
         self.choices.offer(choices)
+        self.choices.field.textChanged.connect(self._fit)
         QVBoxLayout(self).addWidget(self.choices)
 
     def popup(self) -> None:
         window = self._window
-        self.resize(min(760, window.width()), min(420, window.height()))
+        self._fit()
         self.move(window.mapToGlobal(QPoint((window.width() - self.width()) // 2, 70)))
         self.show()
         self.choices.field.setFocus()
+
+    def _fit(self) -> None:
+        """No taller than its matches, so that it hides little of the graph."""
+        rows = self.choices.list
+        height = self.choices.field.sizeHint().height() + 32 + rows.topLevelItemCount() * max(rows.sizeHintForRow(0), 0)
+        self.setFixedSize(min(760, self._window.width()), min(height, 420, self._window.height()))
 
     def _choose(self, value: Any) -> None:
         self.close()
