@@ -6,14 +6,16 @@ import gc
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, Concatenate
+from typing import TYPE_CHECKING, Any, Concatenate
 
-from netwright.edits import commands
-from netwright.edits.commands import Arguments, Result
+from netwright import edits
 from netwright.edits.history import History, Step
 from netwright.errors import EditError, NotFoundError
 from netwright.graph import Function, Graph, Model, Node, Value
 from netwright.text import quoted
+
+if TYPE_CHECKING:
+    from netwright.edits.commands import Arguments, Result
 
 PathLike = str | os.PathLike[str]
 
@@ -73,7 +75,7 @@ class Editor:
         self, command: Callable[Concatenate[Step, Arguments], Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
         with collector_paused():
-            return commands.run(self.history, command, *args, **kwargs)
+            return edits.commands.run(self.history, command, *args, **kwargs)
 
 
 def listed(given: object) -> list[Any]:

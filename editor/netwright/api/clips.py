@@ -5,7 +5,7 @@ from __future__ import annotations
 import weakref
 
 from netwright import codecs
-from netwright.edits.pasting import Pasteable
+from netwright.edits.pasteable import Pasteable
 from netwright.graph import Model
 from netwright.progress import ignore_progress
 

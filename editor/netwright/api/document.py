@@ -5,23 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from netwright import codecs, ops
+from netwright import codecs, edits, ops
 from netwright.api.base import PathLike, collector_paused, listed
 from netwright.api.clips import Clip
 from netwright.api.header import HeaderCommands
 from netwright.api.nodes import NodeCommands, Nodes
 from netwright.api.values import PortCommands, WeightCommands
 from netwright.codecs.origin import Origin
-from netwright.edits import names, parts, references
-from netwright.edits.constants import Use
 from netwright.edits.history import History
 from netwright.errors import EditError, NotFoundError, SaveError
 from netwright.graph import Dim, Model, Tensor, Type, Value
 from netwright.ops.catalog import editing_rules
 from netwright.progress import Progress, ignore_progress
 from netwright.text import quoted
+
+if TYPE_CHECKING:
+    from netwright.edits.constants import Use
 
 _GROUPS = (NodeCommands, PortCommands, WeightCommands, HeaderCommands)
 
@@ -55,9 +56,17 @@ class Document(NodeCommands, PortCommands, WeightCommands, HeaderCommands):
             raise NotFoundError(f"{quoted(value.name)} is not a weight or a constant.")
         return tensor
 
-    def find(self, reference: references.Reference) -> Any:
+    def find(self, reference: edits.references.Reference) -> Any:
         """The node, value or graph that a recipe refers to in this way."""
-        return references.find(self.model, reference)
+        return edits.references.find(self.model, reference)
+
+    def prepare_for_edits(self) -> None:
+        """Do now what would otherwise slow the first edit: import the commands, and index the names."""
+        for module in edits.__all__:
+            getattr(edits, module)
+        editing_rules(self.model.format)
+        with collector_paused():
+            _ = self.model.node_index, self.model.value_index, self.graph.nodes.ranks
 
     @contextmanager
     def step(self, label: str = "") -> Iterator[None]:
@@ -80,7 +89,7 @@ class Document(NodeCommands, PortCommands, WeightCommands, HeaderCommands):
     def copy(self, nodes: Nodes) -> Clip:
         """For `paste`, here or in another model. Large weights are copied to a temporary file."""
         with collector_paused():
-            part = parts.selection(self.model, self._nodes(nodes))
+            part = edits.parts.selection(self.model, self._nodes(nodes))
             return Clip(codecs.codec(part.format).clone(part, independent=True)[0], self.model)
 
     def extract(
@@ -101,11 +110,15 @@ class Document(NodeCommands, PortCommands, WeightCommands, HeaderCommands):
             raise EditError("Give either the nodes to extract, or inputs and outputs, not both.")
         with collector_paused():
             model = self.model
-            part = parts.between(model, starts, ends) if nodes is None else parts.selection(model, self._nodes(nodes))
-            port_types = parts.port_types(model, part, types or {})
+            part = (
+                edits.parts.between(model, starts, ends)
+                if nodes is None
+                else edits.parts.selection(model, self._nodes(nodes))
+            )
+            port_types = edits.parts.port_types(model, part, types or {})
             clone, origin = codecs.codec(part.format).clone(part, independent=False)
             with History(clone).transaction() as step:
-                parts.finish(step, port_types)
+                edits.parts.finish(step, port_types)
         origin.stores += self.origin.stores  # so that a save neither takes a data file's place nor strands its weights
         return Document(clone, origin)
 
@@ -196,7 +209,7 @@ def load(data: bytes | bytearray | memoryview, *, dims: Mapping[str, Dim] | None
 
 def new(name: str = "model", opset: int | None = None) -> Document:
     """An empty ONNX model, by default at an opset that onnxruntime runs."""
-    names.check_text(name)
+    edits.names.check_text(name)
     opset = editing_rules("onnx").version_to_import("") if opset is None else opset
     document = load(codecs.codec("onnx").empty(name or "model", opset))
     document.opened_as = "new", (name, opset)

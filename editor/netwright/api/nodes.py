@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from netwright import codecs
+from netwright import codecs, edits
 from netwright.api.base import Editor, listed
 from netwright.api.clips import Clip
-from netwright.edits import attributes, cleanup, literals, nodes, order, pasting, replacing, wires
-from netwright.edits.cleanup import Removed
-from netwright.edits.nodes import Outputs
 from netwright.errors import EditError
 from netwright.graph import Graph, Kind, Model, Node, Value
 
+if TYPE_CHECKING:
+    from netwright.edits.cleanup import Removed
+    from netwright.edits.nodes import Outputs
+
 Nodes = Node | str | Iterable[Node | str]
-_commands = nodes  # several methods have a parameter of this name
 
 
 class NodeCommands(Editor):
@@ -23,10 +23,10 @@ class NodeCommands(Editor):
 
     def set_attribute(self, node: Nodes, name: str, value: object, kind: Kind | None = None) -> None:
         """On one node or many. The spec checks the value and decides its kind; `kind` is for operators without one."""
-        self._run(attributes.set_attribute, self._one_or_many(node), name, value, kind)
+        self._run(edits.attributes.set_attribute, self._one_or_many(node), name, value, kind)
 
     def unset_attribute(self, node: Nodes, name: str) -> None:
-        self._run(attributes.unset_attribute, self._one_or_many(node), name)
+        self._run(edits.attributes.unset_attribute, self._one_or_many(node), name)
 
     def add_node(
         self,
@@ -53,7 +53,7 @@ class NodeCommands(Editor):
                 home = source.graph
         given = {**(attributes or {}), **more_attributes} or None
         outputs = outputs if outputs is None or isinstance(outputs, int) else listed(outputs)
-        return self._run(nodes.add_node, op_type, sources, home, outputs, name, domain, overload, given)
+        return self._run(edits.nodes.add_node, op_type, sources, home, outputs, name, domain, overload, given)
 
     def insert_node(
         self,
@@ -78,7 +78,7 @@ class NodeCommands(Editor):
         value = self.value(value, scope)
         sources = self._sources(inputs, scope or value.graph) or ()
         given = {**(attributes or {}), **more_attributes} or None
-        return self._run(nodes.insert_node, op_type, value, sources, target, position, name, domain, given)
+        return self._run(edits.nodes.insert_node, op_type, value, sources, target, position, name, domain, given)
 
     def remove(self, elements: Node | Value | str | Iterable[Node | Value | str]) -> None:
         """Remove nodes, inputs and weights. A string names a node, or else a value.
@@ -91,11 +91,11 @@ class NodeCommands(Editor):
             else self.value(each)
             for each in listed(elements)
         ]
-        self._run(nodes.remove, found)
+        self._run(edits.nodes.remove, found)
 
     def bridge(self, nodes: Nodes, through: int | None = None) -> None:
         """Remove nodes, and give their users the input at `through`: by default the first that is not a constant."""
-        self._run(_commands.bridge, self._nodes(nodes), through)
+        self._run(edits.nodes.bridge, self._nodes(nodes), through)
 
     def change_operator(
         self,
@@ -108,7 +108,7 @@ class NodeCommands(Editor):
     ) -> None:
         """The node keeps the inputs, outputs and attributes that the new operator has room for."""
         given = {**(attributes or {}), **more_attributes} or None
-        self._run(replacing.change_operator, self.node(node), op_type, domain, given)
+        self._run(edits.replacing.change_operator, self.node(node), op_type, domain, given)
 
     def replace_chains(
         self,
@@ -127,39 +127,41 @@ class NodeCommands(Editor):
         """
         given = {**(attributes or {}), **more_attributes} or None
         found = [self._nodes(chain) for chain in listed(chains)]
-        return self._run(replacing.replace_chains, found, op_type, inputs, domain, given)
+        return self._run(edits.replacing.replace_chains, found, op_type, inputs, domain, given)
 
     def connect(self, source: Value | str, node: Node | str, position: int | str = 0) -> None:
         node = self.node(node)
-        self._run(wires.connect, self.value(source, node.graph), node, position)
+        self._run(edits.wires.connect, self.value(source, node.graph), node, position)
 
     def disconnect(self, node: Node | str, position: int | str = 0) -> None:
         """The input stays, open."""
-        self._run(wires.disconnect, self.node(node), position)
+        self._run(edits.wires.disconnect, self.node(node), position)
 
     def set_literal(self, node: Node | str, position: int | str, data: Any, dtype: Any = None) -> Value:
         """Give one input a constant: numbers, or their text. The spec and the other inputs decide the element type."""
-        return self._run(wires.set_literal, self.node(node), position, data, dtype and literals.dtype_named(dtype))
+        return self._run(
+            edits.wires.set_literal, self.node(node), position, data, dtype and edits.literals.dtype_named(dtype)
+        )
 
     def replace_uses(self, old: Value | str, new: Value | str) -> None:
         """Every use but those that `new` is computed from. An output of the model keeps its name, which `new` takes."""
         old = self.value(old)
-        self._run(wires.replace_uses, old, self.value(new, old.graph))
+        self._run(edits.wires.replace_uses, old, self.value(new, old.graph))
 
     def add_node_input(self, node: Node | str, source: Value | str | None = None) -> int:
         """One more optional or variadic input. Returns its position."""
         node = self.node(node)
-        return self._run(wires.add_node_input, node, None if source is None else self.value(source, node.graph))
+        return self._run(edits.wires.add_node_input, node, None if source is None else self.value(source, node.graph))
 
     def remove_node_input(self, node: Node | str, position: int | str) -> None:
-        self._run(wires.remove_node_input, self.node(node), position)
+        self._run(edits.wires.remove_node_input, self.node(node), position)
 
     def add_node_output(self, node: Node | str, name: str | None = None) -> Value:
         """The first omitted output, or else one more."""
-        return self._run(wires.add_node_output, self.node(node), name)
+        return self._run(edits.wires.add_node_output, self.node(node), name)
 
     def remove_node_output(self, node: Node | str, position: int) -> None:
-        self._run(wires.remove_node_output, self.node(node), position)
+        self._run(edits.wires.remove_node_output, self.node(node), position)
 
     def paste(self, clip: Clip, graph: Graph | None = None, reconnect: bool | None = None) -> list[Node]:
         """The new nodes, without the constants among them.
@@ -170,7 +172,7 @@ class NodeCommands(Editor):
         if not isinstance(clip, Clip):
             raise EditError(f"Only what `copy` returned can be pasted, not {type(clip).__name__}.")
         return self._run(
-            pasting.paste, clip, self._graph(graph), clip.is_from(self.model) if reconnect is None else reconnect
+            edits.pasting.paste, clip, self._graph(graph), clip.is_from(self.model) if reconnect is None else reconnect
         )
 
     def duplicate(self, nodes: Nodes) -> list[Node]:
@@ -179,15 +181,15 @@ class NodeCommands(Editor):
         def clone(part: Model) -> Model:
             return codecs.codec(part.format).clone(part, independent=False)[0]
 
-        return self._run(pasting.duplicate, self._nodes(nodes), clone=clone)
+        return self._run(edits.pasting.duplicate, self._nodes(nodes), clone=clone)
 
     def sort(self, graph: Graph | None = None) -> None:
         """Put the nodes of `graph` and its subgraphs, or of all graphs, in an order in which they can run."""
-        self._run(order.sort, graph and self._graph(graph))
+        self._run(edits.order.sort, graph and self._graph(graph))
 
     def remove_unused(self, graph: Graph | None = None) -> Removed:
         """Remove the nodes and weights that no output depends on, in `graph` and its subgraphs or everywhere."""
-        return self._run(cleanup.remove_unused, graph and self._graph(graph))
+        return self._run(edits.cleanup.remove_unused, graph and self._graph(graph))
 
     def _one_or_many(self, given: Nodes) -> Node | list[Node]:
         found = self._nodes(given)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from netwright.edits import literals, references
-from netwright.edits.pasting import Pasteable
+from netwright.edits.pasteable import Pasteable
 from netwright.errors import EditError, Error
 from netwright.graph import ArrayTensor, Graph, Kind, Model, Node, Tensor, TensorType, Type, Value
 

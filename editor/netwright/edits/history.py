@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from netwright.edits.primitives import Primitive
 from netwright.errors import EditError
 from netwright.graph import Graph, Model, Type, Value
 
-Listener = Callable[[Sequence[Primitive]], None]
+if TYPE_CHECKING:
+    from netwright.edits.primitives import Primitive
+
+Listener = Callable[[Sequence["Primitive"]], None]
 
 
 class Call(NamedTuple):
@@ -49,6 +51,8 @@ class Step:
         """The graphs whose nodes were out of order before this step rewired them."""
         self.retyped: dict[Value, Type | None] = {}
         """The inputs that it gave a type, each with the type that the stored ones after it still go by."""
+        self.alike: list[tuple[Value, Value]] = []
+        """Values, each with one that takes its place and has its shape by definition."""
 
     def do(self, primitive: Primitive) -> None:
         primitive.apply(self.model)

@@ -67,8 +67,9 @@ def insert_node(
     count = len(graph.nodes)
     node = _build(step, operators.blank_node(step, graph, op_type, domain), name, [value, *inputs], None, attributes)
     wiring.add_nodes(step, graph, [node], place + len(graph.nodes) - count)  # its constants went to the front
-    result = node.outputs[0]
-    assert result is not None
+    result = next(filter(None, node.outputs), None)
+    if result is None:
+        raise EditError(f"{printable(op_type)} has no output to put in the place of {quoted(value.name)}.")
     label = f"Insert {printable(op_type)} on {quoted(value.name)}"
     if isinstance(before, Node):
         wiring.set_inputs(step, before, (result if at in edges else each for at, each in enumerate(before.inputs)))

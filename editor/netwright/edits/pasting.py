@@ -1,6 +1,5 @@
 """Bringing copied nodes into a model, with their constants, subgraphs and functions."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 
 from netwright import ops
@@ -8,18 +7,10 @@ from netwright.edits import constants, links, names, parts, wires, wiring
 from netwright.edits import primitives as p
 from netwright.edits.fingerprints import fingerprint
 from netwright.edits.history import Step
+from netwright.edits.pasteable import Pasteable
 from netwright.errors import EditError
 from netwright.graph import Attribute, Function, Graph, Model, Node, Tensor, Value
 from netwright.text import printable, quoted
-
-
-class Pasteable(ABC):
-    @abstractmethod
-    def contents(self) -> Model:
-        """A new model each time, which pasting takes apart."""
-
-    @abstractmethod
-    def dump(self) -> bytes: ...
 
 
 def paste(step: Step, clip: Pasteable, graph: Graph, reconnect: bool) -> list[Node]:

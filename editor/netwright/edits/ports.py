@@ -154,6 +154,8 @@ def cut(step: Step, value: Value, type: str | Type | None = None) -> Value:
         new = value
     else:
         new = _stand_in(step, value, declared)
+        if not type:
+            step.alike.append((value, new))
     step.label = f"Make {quoted(name)} an input"
     return new
 

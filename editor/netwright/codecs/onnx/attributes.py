@@ -95,7 +95,7 @@ def encode_attribute(attribute: Attribute, encode_part: Callable[[Any, Message],
         kind,
         attribute.reference,
     )
-    if same_form and read is not None and read.value is attribute.value and item not in _PARTS:
+    if same_form and read is not None and read.value is attribute.value and (item not in _PARTS or read.reference):
         return message
     values: list[Body]
     if kind is Kind.UNKNOWN:

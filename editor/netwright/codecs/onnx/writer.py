@@ -135,10 +135,10 @@ class Writer:
             if value in self._alive and not emptied and (value not in ports or value in former_ports):
                 yield _info(value, old)
         for value in graph.values():
-            if value not in ports and value not in self._described and not value.borrowers:
-                noted = any(value.edited_notes or ()) and not _notes_in_initializer(value)
-                if noted or value.declared_type is not None:
-                    yield _info(value, None)
+            if value in ports or value in self._described or value.borrowers:
+                continue
+            if value.declared_type is not None or (not _notes_in_initializer(value) and any(value.notes)):
+                yield _info(value, None)
 
     def _initializer(self, value: Value, old: Message | None) -> Message:
         assert value.tensor is not None
@@ -249,8 +249,9 @@ def _info(value: Value, old: Message | None, inherited: Message | None = None) -
         template = wire.in_memory(wire.child(message, tags.ValueInfo.TYPE) or b"")
         wanted = value.declared_type
         changes[tags.ValueInfo.TYPE] = [] if wanted is None else [encode_type(wanted, template)]
-    if value.edited_notes is not None and (old is None or old is source.info) and not _notes_in_initializer(value):
-        changes |= notes_changes(message, tags.ValueInfo.DOC, tags.ValueInfo.METADATA, value.edited_notes)
+    moved = value.edited_notes is not None or (value.tensor is None and source.initializer)
+    if moved and (old is None or old is source.info) and not _notes_in_initializer(value):
+        changes |= notes_changes(message, tags.ValueInfo.DOC, tags.ValueInfo.METADATA, value.notes)
     return wire.patch(message, changes)
 
 

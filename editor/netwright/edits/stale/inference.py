@@ -43,6 +43,7 @@ class Inference:
         self.state = state
         self.types: dict[Value, Type | None] = {}
         self.dtypes: dict[Value, str | None] = {}
+        self._dead_ends: dict[Value, str | Value] = {}
         self._arguments: dict[Value, Tensor | None] = {}
         self._allowance = allowance
         self._call = call
@@ -73,8 +74,11 @@ class Inference:
                 return dtype
             trail[value] = None
             node = self.state.producer(value)
-            source = node and self._dtype_source(node, node.outputs.index(value))
+            source = self._dead_ends.get(value) or (
+                self._dtype_source(node, node.outputs.index(value)) if node else None
+            )
             if not isinstance(source, list):
+                self._dead_ends |= dict.fromkeys(trail, source or value)
                 return source or value
             value = next((each for each in source if each in self.dtypes or self._stated(each)), source[0])
         return None

@@ -20,7 +20,7 @@ class Comparison:
         self.now = State(before.model)
         self.old = Inference(before, Allowance(_LOOKING_BACK / 2))
         self.new = Inference(self.now, Allowance(_LOOKING_BACK))
-        self._shapes: dict[tuple[Value, Value], bool] = {}
+        self._shapes = dict.fromkeys(before.alike, True)
         self._dtypes: dict[tuple[Value, Value], bool] = {}
 
     def same_shape(self, old: Value | None, new: Value | None) -> bool:

@@ -56,7 +56,9 @@ class Before(State):
         for primitive in reversed(step.primitives):
             self._undo(primitive)
         self.types |= step.retyped
-        self.sources = [value for value in (*self._tensors, *step.retyped) if not value.dangling and not value.producer]
+        self.alike = step.alike
+        touched = (value for value in (*self._tensors, *step.retyped) if not value.dangling and not value.producer)
+        self.sources = [value for value in touched if self.mattered(value)]
         """Inputs and initializers whose data or type has changed."""
         changed = [*self._nodes, *(value.producer for value in self._producers if self.mattered(value))]
         present = (node for node in dict.fromkeys(changed) if node and node in self.model.node_index)
@@ -65,7 +67,7 @@ class Before(State):
 
     def mattered(self, value: Value) -> bool:
         """False for a value that the step made, whose users are judged by what they took in its place."""
-        if self.producer(value):
+        if self.producer(value) or self.initializer(value):
             return True
         awaited = (node for node in value.uses if node not in self._added)
         return any(value in self._nodes.get(node, node).inputs for node in awaited) or (

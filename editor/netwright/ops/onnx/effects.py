@@ -1,7 +1,6 @@
 """What decides the types of an operator's outputs, from its spec and from resources/operators/onnx/effects.toml."""
 
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 
 from netwright.graph import DTYPES, Model, Node, Tensor, Value
@@ -41,12 +40,7 @@ def reads_shape(node: Node) -> bool:
 def shapes_depend_on(node: Node, attribute: str) -> bool:
     if shape_sources(node) is not None and (not any(node.outputs[1:]) or attribute not in ("axis", "spatial")):
         return False
-    return not _is_neutral(f"{node.op_type}.{attribute}")
-
-
-@lru_cache(maxsize=1024)
-def _is_neutral(qualified: str) -> bool:
-    return any(fnmatchcase(qualified, pattern) for pattern in _names("neutral_attributes"))
+    return attribute not in (neutral := _names("neutral_attributes")) and f"{node.op_type}.{attribute}" not in neutral
 
 
 def dtype_source(model: Model, node: Node, position: int) -> str | list[Value] | None:

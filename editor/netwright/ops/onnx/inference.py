@@ -1,7 +1,6 @@
 """onnx's type inference, on one node at a time. It is given no weights, and nothing that breaks the node's spec."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 
 import numpy as np
 from onnx import TensorProto, TypeProto, checker, defs, helper, numpy_helper, shape_inference
@@ -36,15 +35,19 @@ _REFUSALS = (shape_inference.InferenceError, checker.ValidationError, ValueError
 _Input = tuple[Type, bytes | None] | None
 """A type, with the packed data if it decides a shape; None for an omitted input."""
 
+_MOST_ANSWERS = 4096
+_answers: dict[object, list[Type | None]] = {}
+"""The blocks of a model repeat, so the same is asked again and again."""
+
 
 def infer(
     model: Model, node: Node, type_of: TypeOf, data_of: Callable[[Value], Tensor | None]
 ) -> Sequence[Type | None]:
     if node.subgraphs:
         return [bodies.output_type(node, position, type_of) for position in range(len(node.outputs))]
-    unknown = [None] * len(node.outputs)
+    unknown: list[Type | None] = [None] * len(node.outputs)
     spec = find(node.domain, node.op_type, model.opsets_of(node.graph))
-    if spec is None or spec.domain not in domains.STANDARD or check_node(model, node):
+    if spec is None or spec.domain not in domains.STANDARD:
         return unknown
     inputs: list[_Input] = []
     deciding = shape_inputs(node)
@@ -56,10 +59,14 @@ def infer(
             inputs.append(None)
         else:
             inputs.append(_shape_input(given, data_of(value)) if position in deciding else (given, None))
-    if any(each.reference for each in node.attributes):
-        return unknown
-    attributes = tuple(each for each in node.attributes if each.kind in _PLAIN)
-    types = _infer(spec, attributes, tuple(inputs), len(node.outputs))
+    attributes = tuple(each for each in node.attributes if each.kind in _PLAIN or each.reference)
+    others = ((each.name, each.kind) for each in node.attributes if each.kind not in _PLAIN)  # without their weights
+    question = spec, attributes, tuple(inputs), tuple(map(bool, node.outputs)), *others
+    if (types := _answers.get(question)) is None:
+        if len(_answers) >= _MOST_ANSWERS:
+            _answers.clear()
+        unfit = any(each.reference for each in attributes) or check_node(model, node)
+        types = _answers[question] = unknown if unfit else _infer(spec, attributes, inputs, len(node.outputs))
     return [_with_rank(node, inputs, types[0]), *types[1:]] if types else types
 
 
@@ -84,6 +91,10 @@ def _with_rank(node: Node, inputs: list[_Input], inferred: Type | None) -> Type 
     length = second[0] if second and isinstance(second[0], int) else None
     if node.op_type == "Reshape":
         rank = length
+    elif node.op_type in ("Conv", "ConvTranspose", "ConvInteger") and second is not None:
+        rank = len(second)
+    elif node.op_type == "STFT":
+        rank = 4
     elif node.op_type in ("Slice", "Pad", "Tile", "Resize", "Upsample", "Split", "TopK") and first is not None:
         rank = len(first)
     elif node.op_type in ("Expand", "Unsqueeze", "Squeeze") and first is not None and length is not None:
@@ -94,9 +105,8 @@ def _with_rank(node: Node, inputs: list[_Input], inferred: Type | None) -> Type 
     return inferred if rank is None else TensorType(inferred.dtype, (None,) * rank)
 
 
-@lru_cache(maxsize=4096)  # the blocks of a model repeat
 def _infer(
-    spec: OperatorSpec, attributes: tuple[Attribute, ...], inputs: tuple[_Input, ...], count: int
+    spec: OperatorSpec, attributes: tuple[Attribute, ...], inputs: list[_Input], count: int
 ) -> list[Type | None]:
     names = [f"input{position}" if each else "" for position, each in enumerate(inputs)]
     outputs = [f"output{position}" for position in range(count)]
