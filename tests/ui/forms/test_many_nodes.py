@@ -46,7 +46,8 @@ def test_only_what_they_share_is_offered(bench):
         helper.make_node("Mine", ["x"], ["a"], domain="my", size=1, only=2),
         helper.make_node("Mine", ["x"], ["b"], domain="my", size=1),
     )
-    assert bench.type("size", "4") and [node.attribute("size").value for node in document.graph.nodes] == [4, 4]
+    bench.type("size", "4")
+    assert [node.attribute("size").value for node in document.graph.nodes] == [4, 4]
     with pytest.raises(ValueError, match="not enough"):
         bench.field("only")
 

@@ -54,7 +54,7 @@ def test_inputs_have_formal_names_and_a_constant_leads_to_its_node(bench, docume
     bench.inspector.element_activated.connect(followed.append)
     bench.inspect(document, document.node("reshape"))
     assert (bench.field("data").text(), bench.field("shape").text()) == ("x", "[0, -1]")
-    assert {"float32[n, 2]", "int64[2] · s"} <= set(bench.texts())
+    assert {"float32[n, 2]", "int64[2] · constant"} <= set(bench.texts())
     bench.click("Go to data")
     bench.click("Go to shape")
     assert followed == [document.value("x"), document.node("constant")]

@@ -1,37 +1,38 @@
 """Suggestions under a text field."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget
 
-from netwright.graph import Graph, Value
+from netwright.graph import Graph, Node
 from netwright.ops.parsing import format_string
 from netwright.ui.forms.boxes import dispose
 from netwright.ui.forms.labels import one_line
 
 _MOST_MATCHES = 40
+_MOST_RANKED = 1000
 _ROWS = 8
 _WIDEST = 560
 _STEPS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 
 
-def names_in_scope(graph: Graph, without: Container[Value | None] = ()) -> list[str]:
-    """Of the values that a node of `graph` can take, those of the innermost graph first."""
-    outputs = (value for node in graph.nodes for value in node.outputs)
-    names = [each.name for each in (*graph.inputs, *outputs, *graph.initializers) if each and each not in without]
-    return names + names_in_scope(graph.outer) if graph.outer else names
+def names_in_scope(graph: Graph, user: Node | None = None) -> list[str]:
+    """Of the values that `user`, or any node of `graph`, can take. Those of the innermost graph come first."""
+    names = [value.name for value in graph.inputs]
+    names += [value.name for node in graph.nodes if node is not user for value in node.outputs if value]
+    names += [value.name for value in graph.initializers]
+    return names + names_in_scope(graph.outer, graph.owner) if graph.outer else names
 
 
 def matches(names: Sequence[str], text: str) -> list[str]:
-    """The first few names that hold `text` in any case: itself, then those that start with it."""
+    """A few names that hold `text` in any case: itself, then those that start with it."""
     wanted = text.casefold()
-    found = [name for name in names if wanted in name.casefold()]
-    starting = islice((name for name in found if name.casefold().startswith(wanted)), _MOST_MATCHES)
-    ranked = (*([text] if text in found else ()), *starting, *found[:_MOST_MATCHES])
-    return list(dict.fromkeys(ranked))[:_MOST_MATCHES]
+    found = list(islice((name for name in names if wanted in name.casefold()), _MOST_RANKED))
+    found.sort(key=lambda name: not name.casefold().startswith(wanted))
+    return list(dict.fromkeys([text] * (text in names) + found))[:_MOST_MATCHES]
 
 
 class Completion(QObject):

@@ -12,7 +12,6 @@ from netwright.ui.forms.labels import one_line, set_style
 
 _LONGEST = 2**31 - 1  # by default a long paste is cut short without a word
 _TEXT_INSET = 7  # where a field's frame and padding put its text
-_NARROWEST_PICKER = 70
 _DRAFT_EVENTS = {QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress, QEvent.Type.FocusOut}
 
 
@@ -221,7 +220,8 @@ class Picker(QComboBox):
         super().__init__(parent)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumWidth(_NARROWEST_PICKER)  # a size-adjust policy would build the list at once, which is slow
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(4)
         self.setMaxVisibleItems(20)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 

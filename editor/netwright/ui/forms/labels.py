@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QContextMenuEvent, QPainter, QPaintEvent
@@ -24,8 +25,13 @@ def one_line(text: str, limit: int = 300) -> str:
 
 def tooltip(text: str) -> str:
     """`text` as a tooltip that wraps, and in which markup stays text."""
-    lines = (html.escape(breakable(printable(line))) for line in shorten(text, 1200).splitlines())
-    return f"<qt>{'<br>'.join(lines)}</qt>" if text else ""
+    return _markup(shorten(text, 1200)) if text else ""
+
+
+@lru_cache(maxsize=512)  # every page of an operator has the same ones
+def _markup(text: str) -> str:
+    lines = (html.escape(breakable(printable(line))) for line in text.splitlines())
+    return f"<qt>{'<br>'.join(lines)}</qt>"
 
 
 def breakable(text: str) -> str:

@@ -12,7 +12,7 @@ from netwright.errors import CancelledError, DataError, EditError
 from netwright.graph import Node, Tensor, Value
 from netwright.ops.parsing import format_string, format_tensor
 from netwright.ops.specs import UNBOUNDED, parameter_at
-from netwright.text import counted, quoted
+from netwright.text import quoted
 from netwright.ui.forms import sources
 from netwright.ui.forms.boxes import column, holds_focus, reveal, row, show_if
 from netwright.ui.forms.completion import Completion, names_in_scope
@@ -124,7 +124,7 @@ class PortRow(QWidget):
         self.field.draft.follow(text)
         self.field.rest_as("omitted" if value is None and side.is_optional(self.position) else "")
         self.field.setPlaceholderText("" if value else self.hint)
-        self.field.setToolTip(tooltip(text))
+        self.field.setToolTip(tooltip(self._entry.title))
         side.context.guard(self.field, "connect" if side.inputs else "rename")
         self._detail.display(one_line(detail, 600))
         set_style(self._detail, "role", "error" if value and value.dangling else "muted")
@@ -167,17 +167,15 @@ class InputRow(PortRow):
     def __init__(self, parent: QWidget, side: Side, position: int) -> None:
         super().__init__(parent, side, position)
         self._picked = False
-        completion = Completion(
-            self.field, lambda: names_in_scope(side.node.graph, side.node.outputs), sources.is_number
-        )
+        completion = Completion(self.field, lambda: names_in_scope(side.node.graph, side.node), sources.is_number)
         completion.picked.connect(self._take_pick)
 
     def wording(self, value: Value) -> tuple[str, str]:
         tensor = ops.constant_of(self.side.context.model, value)
         if not _is_small(tensor):
             return super().wording(value)
-        sharing = f" · {counted(len(value.uses), 'use')}" if len(value.uses) > 1 else ""
-        return format_tensor(tensor), f"{tensor.type} · {one_line(value.name, 40)}{sharing}"
+        sharing = f" with {len(value.uses):,} uses" if len(value.uses) > 1 else ""
+        return format_tensor(tensor), f"{tensor.type} · constant{sharing}"
 
     def _take_pick(self) -> None:
         self._picked = True

@@ -28,7 +28,6 @@ class PortSection(Section):
         self._add = None
         if len(side.counts) > 1:
             self._add = self.offer("+", f"Add an {side.noun}", self._extend, f"add_node_{side.noun}")
-        self.body.setSpacing(3)
 
     def refresh(self) -> None:
         side, count = self._side, len(self._side.values)

@@ -10,7 +10,7 @@ from netwright.ui.forms.field_table import FieldTable
 from netwright.ui.forms.labels import Link, Text, one_line
 from netwright.ui.forms.page import Facts, Page, Section
 from netwright.ui.forms.previews import first_values
-from netwright.ui.forms.typed import integer_from
+from netwright.ui.forms.typed import number_from
 
 _SCALES, _ZERO_POINTS, _AXIS = "Scales", "Zero points", "Axis"
 _MOST_TYPED = 4096  # scales; a longer line would stall its field
@@ -48,7 +48,7 @@ class _QuantizationSection(Section):
         self._fields = FieldTable(self.content)
         self._fields.add(_SCALES, self._set_scales, "not quantized")
         self._fields.add(_ZERO_POINTS, lambda text: self._set(zero_points=text))
-        self._fields.add(_AXIS, lambda text: self._set(axis=integer_from(text, "axis")))
+        self._fields.add(_AXIS, lambda text: self._set(axis=number_from(text, "axis")))
         self._scales = Link(self.content, "View the scales", self._view_scales)
         for widget in (self._summary, self._fields, self._values, self._scales):
             self.body.addWidget(widget)

@@ -20,7 +20,7 @@ from netwright.ui.forms.value_roles import Roles
 from netwright.ui.forms.value_type import TypeForm
 
 _FIRST_VALUES = 16
-_SURE_TO_FIT = 28
+_SURE_TO_FIT = 36
 _MOST_FORMAL_NAMES = 4
 
 
