@@ -1,6 +1,7 @@
 """Runs a snapshot with onnxruntime, in the child process. Nothing is fused, so that every node is still there."""
 
 import json
+import os
 import re
 import time
 from collections import defaultdict
@@ -13,8 +14,8 @@ import numpy as np
 from onnx import ModelProto, TensorProto, helper
 
 from netwright.analysis.onnx import runner_model
+from netwright.analysis.onnx.loading import PREAMBLE
 from netwright.analysis.onnx.runner_model import LABEL, Cutter, is_constant, names_read, parse_type
-from netwright.analysis.onnx.loading import _PREAMBLE
 from netwright.analysis.onnx.wording import tidy
 from netwright.analysis.running.data import Data, size_of
 from netwright.analysis.running.formats import Job, Port, Refusal
@@ -27,7 +28,8 @@ from netwright.progress import Progress
 
 _PIECE_NODES = 64
 _PIECE_BYTES = 128 << 20
-_WORTH_REPEATING = 2  # seconds; a first run also pays for warming up
+_REPEATS = 3  # the least time counts, since warming up and other programs only add to it
+_WORTH_REPEATING = 1  # seconds
 _WHILE_RUNNING = re.compile(r".*Status Message: ", re.DOTALL)
 
 
@@ -55,23 +57,22 @@ def profile(job: Job, progress: Progress) -> dict[int, float]:
     model = runner_model.load(job)
     runner_model.label_calls(model)
     session, feeds = _Session(job, model, profiled=True), _feeds(job, model)
-    progress(0.4)
-    start = time.perf_counter()
-    session.run(feeds)
-    if time.perf_counter() - start < _WORTH_REPEATING:
+    deadline = time.perf_counter() + _WORTH_REPEATING
+    for done in range(_REPEATS):
+        progress(0.4 + 0.6 * done / _REPEATS)
         session.run(feeds)
-    events = session.events()
-    last_start = max(event["ts"] for event in events if event["name"] == "model_run")
+        if time.perf_counter() > deadline:
+            break
+    least: dict[int, float] = {}
     seconds: defaultdict[int, float] = defaultdict(float)
-    for event in events:
-        if (
-            event["name"].endswith("_kernel_time")
-            and event["ts"] >= last_start
-            and (label := LABEL.search(event["name"]))
-        ):
+    for event in session.events():  # each is listed when it ends
+        if event["name"] == "model_run":
+            least |= {number: min(spent, least.get(number, spent)) for number, spent in seconds.items()}
+            seconds.clear()
+        elif event["name"].endswith("_kernel_time") and (label := LABEL.search(event["name"])):
             for number in filter(None, label.groups()):
                 seconds[int(number)] += event["dur"] / 1e6
-    return dict(seconds)
+    return least
 
 
 def trace(job: Job, progress: Progress) -> Iterator[tuple[Port, Data]]:
@@ -145,6 +146,7 @@ def _for_runtime(array: Array) -> object:
 
 
 def _open(job: Job, model: ModelProto, profiled: bool) -> Any:
+    os.environ["ORT_LOAD_CONFIG_FROM_MODEL"] = "0"  # a model must never choose the runtime's options
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
@@ -157,9 +159,7 @@ def _open(job: Job, model: ModelProto, profiled: bool) -> Any:
         if job.library:
             options.register_custom_ops_library(str(job.library))
         data = model.SerializeToString()
-        return onnxruntime.InferenceSession(
-            data, options, ["CPUExecutionProvider"], enable_fallback=False, read_config_from_model=False
-        )
+        return onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"], enable_fallback=False)
 
 
 @contextmanager
@@ -168,5 +168,5 @@ def _refusing() -> Iterator[None]:
         yield
     except Exception as error:  # onnxruntime's errors have no common base
         labels = LABEL.findall(str(error))
-        reason = _PREAMBLE.sub("", _WHILE_RUNNING.sub("", LABEL.sub("", str(error))))
+        reason = PREAMBLE.sub("", _WHILE_RUNNING.sub("", LABEL.sub("", str(error))))
         raise Refusal(tidy(reason), int(labels[-1][0]) if labels else None) from None

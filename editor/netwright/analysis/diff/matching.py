@@ -1,0 +1,148 @@
+"""Finds the counterpart in an old model of each part of a new one."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import NamedTuple
+
+from netwright.analysis.diff.labels import Labels, Operator
+from netwright.analysis.diff.nodes import Item, NodeMatcher, pairs_by_key
+from netwright.analysis.diff.signatures import Signatures
+from netwright.graph import Function, Graph, Kind, Model, Node, TensorType, Value
+from netwright.progress import Progress, ignore_progress
+
+_MOSTLY = 0.9
+
+
+class GraphPair(NamedTuple):
+    old: Graph
+    new: Graph
+    inputs: list[tuple[Value, Value]]
+    outputs: list[tuple[Value, Value]]
+
+
+class Matching:
+    """Made by `match_models`. Weights are left out: each is the counterpart of whatever stands in its place."""
+
+    def __init__(self, old: Model, new: Model, former_names: Mapping[Value, str] | None) -> None:
+        self.old, self.new = old, new
+        self.labels = Labels(old, new)
+        self.former_names = former_names
+        self.graphs: list[GraphPair] = []
+        """The main graphs first."""
+        self.nodes: dict[Node, Node] = {}
+        """The old one for each new one."""
+        self.values: dict[Value, Value] = {}
+
+    def former_name(self, value: Value) -> str:
+        return self.former_names.get(value, value.name) if self.former_names else value.name
+
+
+def match_models(
+    old: Model, new: Model, former_names: Mapping[Value, str] | None = None, progress: Progress = ignore_progress
+) -> Matching:
+    """If `new` is `old` after edits, `former_names` has the names that renamed values had. Only reads the models."""
+    matching = Matching(old, new, former_names)
+    waiting: list[tuple[Graph, Graph]] = [(old.graph, new.graph), *_functions(matching)]
+    waiting += zip(old.side_graphs, new.side_graphs, strict=False)
+    total = max(sum(len(graph.nodes) for graph in new.graphs()), 1)
+    for former, graph in waiting:  # it grows, outer graphs first
+        pair = GraphPair(
+            former,
+            graph,
+            _ports(matching, former.inputs, graph.inputs),
+            _ports(matching, former.outputs, graph.outputs),
+        )
+        matching.graphs.append(pair)
+        matching.values.update((value, counterpart) for counterpart, value in pair.inputs)
+
+        def pause(done: float) -> None:
+            progress(len(matching.nodes) / total)
+
+        sides = Signatures(former, matching.labels, pause), Signatures(graph, matching.labels, pause)
+        matcher = NodeMatcher(*sides, matching.values, pair.outputs, pause)
+        matcher.match(former_names)
+        matching.nodes |= matcher.pairs
+        for node, counterpart in matcher.pairs.items():
+            if node.subgraphs:
+                waiting += pairs_by_key(_subgraphs(counterpart), _subgraphs(node), in_order=True)
+    return matching
+
+
+def _subgraphs(node: Node) -> list[tuple[Hashable, Graph]]:
+    return [(each.name, graph) for each in node.attributes if each.kind.item is Kind.GRAPH for graph in each.items]
+
+
+def pairs_in_turn(
+    old: Sequence[Item], new: Sequence[Item], *keys: Callable[[Item], Hashable]
+) -> list[tuple[Item, Item]]:
+    """Each key pairs, in order, what those before it have left. In the order of `new`."""
+    found: dict[Item, Item] = {}
+    for key in keys:
+        taken = set(found.values())
+        left = ((key(item), item) for item in old if item not in taken)
+        right = ((key(item), item) for item in new if item not in found)
+        found.update((item, former) for former, item in pairs_by_key(left, right, in_order=True))
+    return [(found[item], item) for item in new if item in found]
+
+
+def _functions(matching: Matching) -> list[tuple[Function, Function]]:
+    def identity(function: Function) -> Operator:
+        return matching.labels.domain(function.domain), function.name, function.overload
+
+    def body(function: Function) -> Hashable:
+        operators = Counter("" if node.op_type in names else node.op_type for node in function.nodes)
+        return len(function.inputs), len(function.outputs), frozenset(operators.items())
+
+    old, new = matching.old.functions, matching.new.functions
+    names = {function.name for function in (*old, *new)}
+    pairs = pairs_in_turn(old, new, identity, body)
+    matching.labels.aliases |= {identity(function): identity(former) for former, function in pairs}
+    return pairs
+
+
+def _ports(matching: Matching, old: Sequence[Value], new: Sequence[Value]) -> list[tuple[Value, Value]]:
+    """Those of the model go by name, and those of subgraphs and functions by position."""
+    if old is not matching.old.graph.inputs and old is not matching.old.graph.outputs:
+        return list(zip(old, new, strict=False))
+    old, new = list(dict.fromkeys(old)), list(dict.fromkeys(new))
+    as_many = len(old) == len(new)
+    other_names = {value.name for value in old} != {value.name for value in new}
+    may_be_renumbered = as_many and other_names and matching.former_names is None
+
+    def name(value: Value) -> Hashable:
+        return None if may_be_renumbered and value.name[-1:].isdigit() else value.name
+
+    def former_name(value: Value) -> Hashable:
+        return None if matching.former_names is None else matching.former_name(value)
+
+    def kind(value: Value) -> Hashable:
+        found = value.type
+        if not isinstance(found, TensorType):
+            return type(found)
+        return found.dtype, found.shape and tuple(dim if isinstance(dim, int) else None for dim in found.shape)
+
+    if matching.former_names is not None:
+        return pairs_in_turn(old, new, former_name, name)
+    if other_names and (inner := _stable_inner_names(matching.old.graph, matching.new.graph)):
+        # A port that the other model has as an inner value is where one was cut or extended, not one that was renamed.
+        same = {value.name for value in old} & {value.name for value in new}
+        old, new = ([value for value in side if value.name in same or value.name not in inner] for side in (old, new))
+        may_be_renumbered, as_many = False, len(old) == len(new)
+    return pairs_in_turn(old, new, name, kind, lambda value: as_many or None)
+
+
+def _stable_inner_names(old: Graph, new: Graph) -> set[str]:
+    """The names that both graphs have, if those mean the same in both, as they do unless one was exported anew."""
+
+    def meanings(graph: Graph) -> dict[str, Hashable]:
+        return {
+            value.name: (node.op_type, *[each and each.name for each in node.inputs])
+            for node in graph.nodes
+            for value in filter(None, node.outputs)
+        }
+
+    before, after = meanings(old), meanings(new)
+    shared = before.keys() & after.keys()
+    if not shared or sum(before[name] == after[name] for name in shared) < _MOSTLY * len(shared):
+        return set()
+    return {value.name for value in old.values()} & {value.name for value in new.values()}

@@ -1,0 +1,172 @@
+"""Running a model as it is, unsaved, in the child process."""
+
+from __future__ import annotations
+
+import math
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from netwright import ops
+from netwright.analysis import child
+from netwright.analysis.running.data import Data
+from netwright.analysis.running.formats import Job, Port, Refusal, runner
+from netwright.analysis.shapes.order import dependency_order
+from netwright.analysis.titles import node_title
+from netwright.errors import DataError, RunError
+from netwright.graph import Function, Model, Node, Value
+from netwright.progress import Progress, ignore_progress, portion
+from netwright.text import counted, quoted
+
+_ROOM = 128 << 20
+"""The bytes of inner values that are kept, so that a click on a neighbouring edge needs no new run."""
+
+
+def ask_child(function: str, *arguments: object, progress: Progress, **options: Any) -> Any:
+    """A runtime reports nothing while it works, so only the user decides that it has taken too long."""
+    return child.call(f"{__package__}.jobs:{function}", *arguments, progress=progress, patience=math.inf, **options)
+
+
+class Run:
+    """One state of a model with one set of inputs. Each question runs it again, always with the same result."""
+
+    def __init__(
+        self,
+        model: Model,
+        feeds: Mapping[Value, Data],
+        seed: int = 0,
+        library: Path | None = None,
+        is_current: Callable[[], bool] = lambda: True,
+    ) -> None:
+        """`library` holds custom operators. `is_current` says whether the model is still as it was."""
+        if library and not library.is_file():
+            raise DataError(f"There is no custom-operator library at {quoted(str(library))}.")
+        self.model = model
+        self.feeds = feeds
+        self._seed = seed
+        self._library = library and library.absolute()
+        self._is_current = is_current
+        self._inner: dict[Value, Data] = {}
+        self.inputs = {value.name: data for value, data in feeds.items()}
+        self.results: dict[Value, Data] = {}
+        self.outputs: dict[str, Data] = {}
+        """The `results` by name."""
+        self.seconds = 0.0
+        self.notes: list[str] = []
+        """What a reader of the results should know."""
+
+    def execute(self, progress: Progress = ignore_progress) -> Run:
+        """Compute the outputs. After a `RunError`, the values before its node can still be asked for."""
+        if not self.model.graph.outputs:
+            raise RunError("The model has no outputs, so there is nothing to compute.")
+        outputs, self.seconds = self._ask("run", progress=progress)
+        self.results = dict(zip(self.model.graph.outputs, outputs, strict=True))
+        self.outputs = {value.name: data for value, data in self.results.items()}
+        if random := list(filter(runner(self.model).is_random, self._nodes)):
+            named = ", ".join([*map(node_title, random[:3]), *["…"] * (len(random) > 3)])
+            self.notes = [f"Seeded {counted(len(random), 'random node')}: {named}."]
+        return self
+
+    def knows(self, value: Value) -> bool:
+        """Whether `value` can answer without running anything."""
+        return value in self.feeds or value in self.results or value in self._inner
+
+    def value(self, value: Value | str, progress: Progress = ignore_progress) -> Data:
+        """What flowed along any edge of the main graph."""
+        self._check_current()
+        value = self.model.value(value) if isinstance(value, str) else value
+        for known in self.feeds, self.results, self._inner:
+            if value in known:
+                return known[value]
+        if tensor := ops.constant_of(self.model, value):
+            return tensor.numpy()
+        if reason := self.why_hidden(value):
+            raise RunError(reason)
+        inner: dict[Value, Data] = {}
+        self._inner = {}
+
+        def take(batch: list[tuple[Port, Data]]) -> None:
+            inner.update((self.value_at(port), data) for port, data in batch)
+
+        self._ask("fetch", self.port_of(value), _ROOM, progress=progress, on_partial=take)
+        self._inner = inner
+        if value not in inner:
+            raise RunError(f"{quoted(value.name)} cannot be observed, since the runtime does not keep it.")
+        return inner[value]
+
+    def why_hidden(self, value: Value) -> str:
+        """Why `value` cannot be observed, or ""."""
+        name, graph = quoted(value.name), value.graph
+        if isinstance(graph.root, Function):
+            return f"{name} cannot be observed: it is inside a function. Look at the outputs of a node that calls it."
+        if graph.owner:
+            return f"{name} cannot be observed: it is inside {node_title(graph.owner)}. Look at that node's outputs."
+        if graph is not self.model.graph:
+            return f"{name} cannot be observed: its graph is not part of a run."
+        return f"{name} has no value, since nothing produces it." if value.dangling else ""
+
+    def first_non_finite(self, progress: Progress = ignore_progress) -> Value | None:
+        """The first result of a node of the main graph that holds NaN or infinity. Its `producer` is that node."""
+        port = self._ask("first_non_finite", progress=progress)
+        return self.value_at(port) if port else None
+
+    def times(self, progress: Progress = ignore_progress) -> dict[Node, float]:
+        """The seconds that each node takes, without the runtime's fusions. Nodes that did not run are left out."""
+        return {self._nodes[number]: seconds for number, seconds in self._ask("profile", progress=progress).items()}
+
+    @cached_property
+    def _nodes(self) -> list[Node]:
+        return [node for graph in self.model.graphs() for node in graph.nodes]
+
+    @cached_property
+    def _numbers(self) -> dict[Node, int]:
+        return {node: number for number, node in enumerate(self._nodes)}
+
+    def port_of(self, value: Value) -> Port:
+        assert value.producer
+        return self._numbers[value.producer], value.producer.outputs.index(value)
+
+    def value_at(self, port: Port) -> Value:
+        value = self._nodes[port[0]].outputs[port[1]]
+        assert value
+        return value
+
+    @contextmanager
+    def job(self, progress: Progress) -> Iterator[Job]:
+        """A snapshot that lasts as long as the block."""
+        self._check_current()
+        model, writer = self.model, runner(self.model)
+        order = dependency_order(model.graph, portion(progress, 0, 0))
+        if order.cycles:
+            raise RunError(f"The model cannot run: {node_title(order.cycles[0][0])} is in a cycle.", order.cycles[0][0])
+        feeds = {
+            position: self.feeds[value] for position, value in enumerate(model.graph.inputs) if value in self.feeds
+        }
+        with tempfile.TemporaryDirectory(prefix="netwright-run-") as folder:
+            path = Path(folder, "model").resolve()
+            try:
+                borrowed = writer.write_snapshot(model, path, progress)
+            except OSError as error:
+                raise DataError(f"Cannot write a copy of the model to run: {error.strerror}.") from error
+            yield Job(
+                writer.ENGINE, path, [self._numbers[node] for node in order.nodes], feeds, self._seed, self._library
+            )
+        for store in borrowed:
+            if not store.is_at(store.path):
+                raise DataError(f"{quoted(store.path.name)} was written while the model ran; run it again.")
+
+    def _ask(self, function: str, *arguments: object, progress: Progress, **options: Any) -> Any:
+        with self.job(portion(progress, 0, 0.3)) as job:
+            try:
+                return ask_child(function, job, *arguments, progress=portion(progress, 0.3, 1), **options)
+            except Refusal as refusal:
+                node = None if refusal.node is None else self._nodes[refusal.node]
+                where = f"The run stopped at {node_title(node)}" if node else "The model cannot run"
+                raise RunError(f"{where}: {refusal}.", node) from None
+
+    def _check_current(self) -> None:
+        if not self._is_current():
+            raise RunError("The model has been edited since this run; run it again.")
