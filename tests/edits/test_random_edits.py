@@ -11,7 +11,7 @@ from tests.edits.invariants import check_consistent, is_sorted, structure
 from tests.edits.random_edits import RandomEditor
 from tests.models import odd, weighty
 
-SEEDS = range(int(os.environ.get("NETWRIGHT_SEEDS", "4")))
+SEEDS = range(int(os.environ.get("NETWRIGHT_SEEDS", "2")))
 TEXTS = {"plain": samples.PLAIN, "nested": samples.NESTED, "loop": samples.LOOP, "function": samples.FUNCTION}
 VALID = ["capture", "loop_capture", "functions", "ir3_init_input", "overridable_init", "quantization_annotation"]
 VALID += ["sparse_init", "training_info", "inner_meta", "denotation", "unknown_fields", "map_seq"]

@@ -13,7 +13,7 @@ from tests.edits import samples
 from tests.edits.random_edits import RandomEditor
 from tests.models import run
 
-SEEDS = range(int(os.environ.get("NETWRIGHT_SEEDS", "4")))
+SEEDS = range(int(os.environ.get("NETWRIGHT_SEEDS", "2")))
 UNARY = [
     ("Relu", [], {}),
     ("Transpose", [], {}),

@@ -4,6 +4,7 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 from numpy.lib import format as npy_format
@@ -51,14 +52,15 @@ def write_npz(path: Path, tensors: Mapping[str, Tensor], progress: Progress) -> 
 
 
 def read_npy(path: Path, dtype: str) -> Array:
-    return _recognized(npy.load_npy(path), dtype)
+    with _reading(path, ".npy"), path.open("rb") as file:
+        return _read_array(file, dtype)
 
 
 def differing(model: Model, path: Path, progress: Progress) -> dict[Value, Tensor]:
     known = _by_key(model)
     found: dict[Value, Tensor] = {}
     held: list[Span] = []
-    with _reading(path), zipfile.ZipFile(path) as archive:
+    with _reading(path, ".npz"), zipfile.ZipFile(path) as archive:
         members = {member.filename.removesuffix(".npy"): member for member in archive.infolist()}
         if stranger := next((key for key in members if key not in known), None):
             raise EditError(f"{quoted(path.name)} has the array {quoted(stranger)}, and the model has no such weight.")
@@ -66,7 +68,7 @@ def differing(model: Model, path: Path, progress: Progress) -> dict[Value, Tenso
             progress(number / len(members))
             value, old = known[key]
             with archive.open(member) as file, literals.refusing(f"Cannot set {quoted(value.name)}"):
-                array = _recognized(npy_format.read_array(file, allow_pickle=False), old.dtype)
+                array = _read_array(file, old.dtype)
                 if not _is_same(old, array):
                     found[value] = _kept(literals.converted(array, old.dtype), old.dtype, held)
             if sum(map(len, held)) > _MOST_HELD:
@@ -98,7 +100,8 @@ def _is_same(old: Tensor, array: Array) -> bool:
         return False
 
 
-def _recognized(array: Array, dtype: str) -> Array:
+def _read_array(file: IO[bytes], dtype: str) -> Array:
+    array: Array = npy_format.read_array(file, allow_pickle=False)
     if array.dtype.kind == "V" and dtype in DTYPES and dtype != "string":  # how numpy saves bfloat16 and its like
         exact = numpy_dtype(dtype)
         if exact != npy.plain_dtype(dtype) and exact.itemsize == array.itemsize and array.dtype.names is None:
@@ -107,7 +110,7 @@ def _recognized(array: Array, dtype: str) -> Array:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _reading(path: Path, kind: str) -> Iterator[None]:
     try:
         yield
     except Error:
@@ -117,5 +120,7 @@ def _reading(path: Path) -> Iterator[None]:
     except MemoryError as error:
         raise DataError(f"{quoted(path.name)} declares an array that is too large for memory.") from error
     except Exception as error:  # numpy and zipfile have a dozen ways to say that a file is not theirs
-        cause = "holds Python objects, which are never loaded" if "pickle" in str(error) else "is not a whole .npz file"
+        cause = (
+            "holds Python objects, which are never loaded" if "pickle" in str(error) else f"is not a whole {kind} file"
+        )
         raise DataError(f"{quoted(path.name)} {cause}.") from error

@@ -89,7 +89,7 @@ def _replace(
     operators.give_inputs(step, new, sources)
     operators.give_attributes(step, new, attributes)
     _take_outputs(step, new, last)
-    new.name = last.name  # it keeps the chain's place among the groups
+    new.name = next((node.name for node in (last, *chain) if node.name), "")  # names decide the groups
     position = graph.nodes.position(last) + 1 - len(members)
     wiring.remove_nodes(step, chain)
     wiring.add_nodes(step, graph, [new], position)
