@@ -1,7 +1,7 @@
 """Has onnxruntime load a small model, and says what came of it."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from onnx import TensorProto
 
@@ -28,13 +28,18 @@ class Loading(NamedTuple):
     outputs: dict[str, TensorType]
 
 
-def load(model: bytes, progress: Progress = ignore_progress) -> Loading:
-    options = onnxruntime.SessionOptions()
+def open_session(model: bytes, optimized: bool = False) -> Any:
+    """A quiet session on one thread. `optimized` folds constants and branches, which can make loading fail."""
+    options, levels = onnxruntime.SessionOptions(), onnxruntime.GraphOptimizationLevel
     options.log_severity_level = 4
     options.intra_op_num_threads = 1
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.graph_optimization_level = levels.ORT_ENABLE_BASIC if optimized else levels.ORT_DISABLE_ALL
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=False)
+
+
+def load(model: bytes, optimized: bool = False, progress: Progress = ignore_progress) -> Loading:
     try:
-        session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=False)
+        session = open_session(model, optimized)
     except Exception as error:  # its errors have no common base
         return Loading(PREAMBLE.sub("", str(error)) or "it gives no reason", {})
     outputs = {}
