@@ -61,12 +61,12 @@ class Document(NodeCommands, PortCommands, WeightCommands, HeaderCommands):
         return edits.references.find(self.model, reference)
 
     def prepare_for_edits(self) -> None:
-        """Do now what would otherwise slow the first edit: import the commands, and index the names."""
+        """Do now what would otherwise slow the first edit: import the commands, and index the names. Any thread may."""
         for module in edits.__all__:
             getattr(edits, module)
         editing_rules(self.model.format)
         with collector_paused():
-            _ = self.model.node_index, self.model.value_index, self.graph.nodes.ranks
+            _ = self.model.node_index, self.model.value_index
 
     @contextmanager
     def step(self, label: str = "") -> Iterator[None]:

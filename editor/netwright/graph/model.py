@@ -101,13 +101,17 @@ class Model(Element):
     @property
     def value_index(self) -> NameIndex[Value]:
         if self._value_index is None:  # built on first use, since only looking up and editing need it
-            self._value_index = NameIndex(value for graph in self.graphs() for value in graph.values())
+            built = NameIndex(value for graph in self.graphs() for value in graph.values())
+            if self._value_index is None:  # an edit made while a worker thread built this one has built its own
+                self._value_index = built
         return self._value_index
 
     @property
     def node_index(self) -> NameIndex[Node]:
         if self._node_index is None:
-            self._node_index = NameIndex(node for graph in self.graphs() for node in graph.nodes)
+            built = NameIndex(node for graph in self.graphs() for node in graph.nodes)
+            if self._node_index is None:
+                self._node_index = built
         return self._node_index
 
     def value(self, name: str) -> Value:
