@@ -15,17 +15,18 @@ from netwright.errors import (
     NotFoundError,
     OpenError,
     RecipeError,
+    RunError,
     SaveError,
 )
 
 if TYPE_CHECKING:
-    from netwright.api import Clip, Document, load, new, open
+    from netwright.api import Clip, Document, diff, load, new, open
     from netwright.graph import Attribute, Graph, Kind, Node, Tensor, TensorType, Value
 
 __version__ = "0.1.0"
 
 _HOMES = {
-    "api": ("Clip", "Document", "load", "new", "open"),
+    "api": ("Clip", "Document", "diff", "load", "new", "open"),
     "graph": ("Attribute", "Graph", "Kind", "Node", "Tensor", "TensorType", "Value"),
 }
 
@@ -44,10 +45,12 @@ __all__ = [
     "NotFoundError",
     "OpenError",
     "RecipeError",
+    "RunError",
     "SaveError",
     "Tensor",
     "TensorType",
     "Value",
+    "diff",
     "load",
     "new",
     "open",

@@ -1,5 +1,7 @@
 """The errors that users see. Each message is one sentence that names the cause."""
 
+from typing import Any
+
 
 class Error(Exception):
     """Something that Netwright refused or could not do. The document is as it was before."""
@@ -27,6 +29,14 @@ class EditError(Error):
 
 class RecipeError(EditError):
     """A recipe cannot be read or written, or one of its steps does not fit the model."""
+
+
+class RunError(Error):
+    """The runtime would not load or run the model. `node` is the `Node` at which it stopped, or None."""
+
+    def __init__(self, message: str, node: Any = None) -> None:
+        super().__init__(message)
+        self.node = node
 
 
 class NotFoundError(Error, LookupError):

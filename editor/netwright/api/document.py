@@ -12,6 +12,7 @@ from netwright.api.base import PathLike, collector_paused, listed
 from netwright.api.clips import Clip
 from netwright.api.header import HeaderCommands
 from netwright.api.nodes import NodeCommands, Nodes
+from netwright.api.proving import Proving
 from netwright.api.values import PortCommands, WeightCommands
 from netwright.codecs.origin import Origin
 from netwright.edits.history import History
@@ -30,7 +31,7 @@ COMMANDS = frozenset(name for group in _GROUPS for name in vars(group) if not na
 """The methods that a recipe may call. None of them touches a file."""
 
 
-class Document(NodeCommands, PortCommands, WeightCommands, HeaderCommands):
+class Document(NodeCommands, PortCommands, WeightCommands, HeaderCommands, Proving):
     """An open model with its history. Each edit is one step of undo; a refused one raises and changes nothing."""
 
     def __init__(self, model: Model, origin: Origin) -> None:

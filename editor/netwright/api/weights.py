@@ -56,6 +56,17 @@ def read_npy(path: Path, dtype: str) -> Array:
         return _read_array(file, dtype)
 
 
+def read_npz(path: Path, dtypes: Mapping[str, str]) -> dict[str, Array]:
+    """`dtypes` has the element types that are expected, by name."""
+    arrays = {}
+    with _reading(path, ".npz"), zipfile.ZipFile(path) as archive:
+        for member in archive.infolist():
+            key = member.filename.removesuffix(".npy")
+            with archive.open(member) as file:
+                arrays[key] = _read_array(file, dtypes.get(key, ""))
+    return arrays
+
+
 def differing(model: Model, path: Path, progress: Progress) -> dict[Value, Tensor]:
     known = _by_key(model)
     found: dict[Value, Tensor] = {}

@@ -31,6 +31,9 @@ class Codec(Protocol):
 
     def dump(self, model: Model) -> bytes: ...
 
+    def as_opened(self, model: Model, progress: Progress) -> Model:
+        """Another model, only to be read, which is what `model` was before any edit or save."""
+
     def clone(self, model: Model, independent: bool) -> tuple[Model, Origin]:
         """A copy with elements of its own. Its weights stay in the original's files, unless it is `independent`."""
 

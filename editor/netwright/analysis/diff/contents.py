@@ -18,9 +18,12 @@ _ITEMS_SHOWN = 12
 
 def tensor_difference(old: Tensor, new: Tensor, labels: Labels, progress: Progress) -> str:
     """ "" if they are the same, bit for bit. Reads a block at a time, and raises `DataError` if it cannot."""
+    alike = labels.tensor(old) == labels.tensor(new)
+    if alike and labels.is_whole(old) and labels.is_whole(new):
+        return ""
     if old.type != new.type:
         return transition(old.type, new.type)
-    if labels.tensor(old) == labels.tensor(new) and (labels.is_whole(new) or _same_data(old, new, progress)):
+    if alike and _same_data(old, new, progress):
         return ""
     if old.dtype not in DTYPES:
         return "its bytes differ"
@@ -72,7 +75,7 @@ def attribute_difference(old: Attribute | None, new: Attribute | None, labels: L
     if old is None or new is None or (old.kind, old.reference) != (new.kind, new.reference):
         return transition(old and _attribute_text(old), new and _attribute_text(new))
     comparable = len(old.items) == len(new.items)
-    if comparable and holds_tensors(old):
+    if comparable and old.kind.item in (Kind.TENSOR, Kind.SPARSE_TENSOR):
         differences = (tensor_difference(*pair, labels, progress) for pair in zip(old.items, new.items, strict=True))
         return next(filter(None, differences), "")
     if labels.attribute(old) == labels.attribute(new):
@@ -82,10 +85,6 @@ def attribute_difference(old: Attribute | None, new: Attribute | None, labels: L
         first = transition(_short(old.items[at[0]]), _short(new.items[at[0]]))
         return f"{len(at):,} of {counted(len(old.items), 'item')} changed, first [{at[0]}]: {first}"
     return transition(_attribute_text(old), _attribute_text(new))
-
-
-def holds_tensors(attribute: Attribute) -> bool:
-    return attribute.kind.item in (Kind.TENSOR, Kind.SPARSE_TENSOR)
 
 
 def _attribute_text(attribute: Attribute) -> str:

@@ -1,6 +1,6 @@
 """Numbers that say what a node or a weight is, whatever its name. Equal numbers mean equal things in both models."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 
 from netwright.errors import DataError
@@ -20,6 +20,7 @@ class Labels:
         self._domains: dict[str, str] = {}
         self._numbers: dict[Hashable, int] = {}
         self._tensors: dict[Tensor, int] = {}
+        self._sampled: set[int] = set()
         self._whole: set[Tensor] = set()
         self._attributes: dict[int, tuple[Attribute, int]] = {}
         self.aliases: dict[Operator, Operator] = {}
@@ -49,6 +50,16 @@ class Labels:
         identity = self.domain(node.domain), node.op_type, node.overload
         return self.number(self.aliases.get(identity, identity))
 
+    def same_operator(self, old: Node, new: Node) -> bool:
+        spelt_alike = (old.op_type, old.domain, old.overload) == (new.op_type, new.domain, new.overload)
+        return spelt_alike or self.operator(old) == self.operator(new)
+
+    def same_attributes(self, old: Sequence[Attribute], new: Sequence[Attribute]) -> bool:
+        """Whether their labels alone show it."""
+        if not (old or new):
+            return True
+        return [*map(self.attribute, old)] == [*map(self.attribute, new)] and self._sampled.isdisjoint(map(id, new))
+
     def attributes(self, node: Node) -> int:
         return self.number(tuple(sorted(map(self.attribute, node.attributes)))) if node.attributes else 0
 
@@ -61,6 +72,7 @@ class Labels:
                 items = (len(items),)
             elif kind in (Kind.TENSOR, Kind.SPARSE_TENSOR):
                 items = tuple(map(self.tensor, items))
+                self._sampled.add(id(attribute))
             elif kind is Kind.FLOAT:
                 items = tuple(map(repr, items))  # NaN is not equal to itself
             number = self.number((attribute.name, attribute.kind, attribute.reference, items))

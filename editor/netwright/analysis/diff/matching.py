@@ -8,6 +8,7 @@ from netwright.analysis.diff.labels import Labels, Operator
 from netwright.analysis.diff.nodes import Item, NodeMatcher, pairs_by_key
 from netwright.analysis.diff.signatures import Signatures
 from netwright.graph import Function, Graph, Kind, Model, Node, TensorType, Value
+from netwright.layout.pacing import paced
 from netwright.progress import Progress, ignore_progress
 
 _MOSTLY = 0.9
@@ -58,14 +59,35 @@ def match_models(
         def pause(done: float) -> None:
             progress(len(matching.nodes) / total)
 
-        sides = Signatures(former, matching.labels, pause), Signatures(graph, matching.labels, pause)
-        matcher = NodeMatcher(*sides, matching.values, pair.outputs, pause)
-        matcher.match(former_names)
-        matching.nodes |= matcher.pairs
-        for node, counterpart in matcher.pairs.items():
+        pairs = _in_step(matching, pair, pause)
+        if pairs is None:
+            sides = Signatures(former, matching.labels, pause), Signatures(graph, matching.labels, pause)
+            pairs = NodeMatcher(*sides, matching.values, pair.outputs, pause).match(former_names)
+        matching.nodes |= pairs
+        for node, counterpart in pairs.items():
             if node.subgraphs:
                 waiting += pairs_by_key(_subgraphs(counterpart), _subgraphs(node), in_order=True)
     return matching
+
+
+def _in_step(matching: Matching, pair: GraphPair, progress: Progress) -> dict[Node, Node] | None:
+    """The old node for each new one, if both graphs list the same operators wired the same way, as they mostly do."""
+    labels, known = matching.labels, matching.values
+    old, new = ([node for node in graph.nodes if node not in labels.constant_nodes] for graph in pair[:2])
+    if len(old) != len(new):
+        return None
+    values: dict[Value, Value] = {}
+    for former, node in zip(paced(old, progress), new, strict=True):
+        if former.op_type != node.op_type or len(former.inputs) != len(node.inputs):
+            return None
+        for before, value in zip(former.inputs, node.inputs, strict=True):
+            if value and value not in labels.constants and (values.get(value) or known.get(value)) is not before:
+                return None
+        for before, value in zip(former.outputs, node.outputs, strict=False):
+            if before and value:
+                values[value] = before
+    known |= values
+    return dict(zip(new, old, strict=True))
 
 
 def _subgraphs(node: Node) -> list[tuple[Hashable, Graph]]:
@@ -134,15 +156,13 @@ def _ports(matching: Matching, old: Sequence[Value], new: Sequence[Value]) -> li
 def _stable_inner_names(old: Graph, new: Graph) -> set[str]:
     """The names that both graphs have, if those mean the same in both, as they do unless one was exported anew."""
 
-    def meanings(graph: Graph) -> dict[str, Hashable]:
-        return {
-            value.name: (node.op_type, *[each and each.name for each in node.inputs])
-            for node in graph.nodes
-            for value in filter(None, node.outputs)
-        }
+    def meaning(node: Node) -> Hashable:
+        return node.op_type, *[value and value.name for value in node.inputs]
 
-    before, after = meanings(old), meanings(new)
+    before, after = (
+        {value.name: node for node in each.nodes for value in node.outputs if value} for each in (old, new)
+    )
     shared = before.keys() & after.keys()
-    if not shared or sum(before[name] == after[name] for name in shared) < _MOSTLY * len(shared):
+    if not shared or sum(meaning(before[name]) == meaning(after[name]) for name in shared) < _MOSTLY * len(shared):
         return set()
     return {value.name for value in old.values()} & {value.name for value in new.values()}

@@ -50,11 +50,10 @@ class NodeMatcher:
         self._left = dict.fromkeys(old.nodes), dict.fromkeys(new.nodes)
         self._operator = old.operator | new.operator
         self._starts = [(values[value], value) for value in new.users if value in values]
-        self.pairs: dict[Node, Node] = {}
-        """The old node for each new one."""
+        self._pairs: dict[Node, Node] = {}
 
-    def match(self, former_names: Mapping[Value, str] | None) -> None:
-        """With `former_names`, names are known to be reliable."""
+    def match(self, former_names: Mapping[Value, str] | None) -> dict[Node, Node]:
+        """The old node for each new one. With `former_names`, names are known to be reliable."""
         old, new, operator, renamed = self._old, self._new, self._operator, former_names or {}
         local = old.local | new.local
 
@@ -64,7 +63,7 @@ class NodeMatcher:
         if former_names is not None:
             self._pair_by(name)
         if self._done:
-            return
+            return self._pairs
         before, after = self._contexts(local)
         self._pair_by(lambda node: (name(node), before[node]))
         self._pair_by(lambda node: (name(node), after[node]))
@@ -81,6 +80,7 @@ class NodeMatcher:
         self._spread(operator)
         if not self._done:
             self._pair_by(self._place())
+        return self._pairs
 
     @property
     def _done(self) -> bool:
@@ -96,7 +96,7 @@ class NodeMatcher:
 
     def _pair(self, old: Node, new: Node) -> None:
         del self._left[0][old], self._left[1][new]
-        self.pairs[new] = old
+        self._pairs[new] = old
         for former, value in zip(old.outputs, new.outputs, strict=False):
             if former and value:
                 self._values[value] = former
@@ -111,8 +111,8 @@ class NodeMatcher:
         """Pair the like neighbours of pairs, the nearest first, so that a gap closes from both of its ends."""
         if self._done:
             return
-        near = dict.fromkeys(each for node in self._left[1] for each in self._neighbours(node) if each in self.pairs)
-        waiting = deque((self.pairs[node], node) for node in near)
+        near = dict.fromkeys(each for node in self._left[1] for each in self._neighbours(node) if each in self._pairs)
+        waiting = deque((self._pairs[node], node) for node in near)
 
         def take(pairs: Iterable[tuple[Node | None, Node | None]]) -> None:
             for old, new in pairs:
@@ -149,7 +149,7 @@ class NodeMatcher:
         def place(node: Node) -> Hashable:
             side = self._old if node in self._old.reads else self._new
             uses = (use for value in node.outputs if value for use in side.users.get(value, ()))
-            takers = frozenset((position, self.pairs.get(user, user)) for position, user in uses)
+            takers = frozenset((position, self._pairs.get(user, user)) for position, user in uses)
             given = frozenset(ends[value] for value in node.outputs if value in ends)
             sources = tuple(self._values.get(value, value) for _, value in side.reads[node])
             return (sources, takers, given) if takers or given else None

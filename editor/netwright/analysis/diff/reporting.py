@@ -10,7 +10,6 @@ from netwright.analysis.diff.changes import Change, Diff, Renaming, Verb
 from netwright.analysis.diff.contents import (
     attribute_difference,
     differing_entries,
-    holds_tensors,
     note_entries,
     tensor_difference,
     transition,
@@ -39,15 +38,11 @@ class _Reporter:
         self._labels = matching.labels
         self._constants = matching.labels.constants
         self._progress = progress
-        self._pause = portion(progress, 0, 0)
+        self._done = 0.0
         self._diff = Diff()
         self._new_nodes = {old: new for new, old in matching.nodes.items()}
         self._weights: dict[tuple[Value, Value], None] = {}
-        self._old_weights = {
-            (value.name, self._labels.tensor(self._constants[value])): value
-            for pair in matching.graphs
-            for value in self._constants_of(pair.old)
-        }
+        self._old_weights = {value.name: value for pair in matching.graphs for value in self._constants_of(pair.old)}
         self._symbols: dict[str, str] = {}
         self._new_symbols: set[str] = set()
         self._restated = 0
@@ -66,6 +61,9 @@ class _Reporter:
             self._add(Change(Verb.CHANGED, "metadata", "stored types", f"of {counted(self._restated, 'inner value')}"))
         self._diff.renamings += (Renaming("dimension", *pair) for pair in self._symbols.items() if pair[0] != pair[1])
         return self._diff
+
+    def _pause(self, share: float) -> None:
+        self._progress(self._done)
 
     def _add(self, change: Change) -> None:
         self._diff.changes.append(change)
@@ -176,17 +174,17 @@ class _Reporter:
         if old is None or new is None:
             return old is new
         if old in self._constants and new in self._constants:
-            label = self._labels.tensor(self._constants[new])
-            unlike = old.name != new.name and label != self._labels.tensor(self._constants[old])
-            if unlike and (new.name, label) in self._old_weights:
-                return False
+            if old.name != new.name and (namesake := self._old_weights.get(new.name)):
+                before, kept, after = (self._labels.tensor(self._constants[each]) for each in (old, namesake, new))
+                if before != after == kept:
+                    return False
             self._weights[old, new] = None
             return True
         return self._matching.values.get(new) is old or (old.dangling and new.dangling)
 
     def _node(self, old: Node, new: Node, ports: set[Value]) -> None:
         labels, details = self._labels, []
-        if labels.operator(old) != labels.operator(new):
+        if not labels.same_operator(old, new):
             details.append(
                 transition(*(f"{each.domain} {each.op_type} {each.overload}".strip() for each in (old, new)))
             )
@@ -205,9 +203,7 @@ class _Reporter:
                     self._restated += 1
         if details:
             self._add(Change(Verb.CHANGED, "node", _where(new), "; ".join(details), old, new))
-        if (old.attributes or new.attributes) and (
-            labels.attributes(old) != labels.attributes(new) or any(map(holds_tensors, new.attributes))
-        ):
+        if not labels.same_attributes(old.attributes, new.attributes):
             self._attributes(_where(new), old.attributes, new.attributes, old, new)
         self._name("node", old, new)
         self._notes(old, new)
@@ -248,11 +244,12 @@ class _Reporter:
                 for value in (value for value in side if value not in placed):
                     ends = (value, None) if verb is Verb.REMOVED else (None, value)
                     self._add(Change(verb, "weight", _where(value), str(self._constants[value].type), *ends))
-        for done, (former, value) in enumerate(self._weights):
-            self._weight(former, value, portion(self._progress, *[done / len(self._weights)] * 2))
+        for done, (former, value) in enumerate(paced(list(self._weights), self._pause)):
+            self._done = done / len(self._weights)
+            self._weight(former, value)
 
-    def _weight(self, old: Value, new: Value, progress: Progress) -> None:
-        details = [tensor_difference(self._constants[old], self._constants[new], self._labels, progress)]
+    def _weight(self, old: Value, new: Value) -> None:
+        details = [tensor_difference(self._constants[old], self._constants[new], self._labels, self._pause)]
         if (old.producer is None) != (new.producer is None):
             details.append(transition(*("constant node" if each.producer else "initializer" for each in (old, new))))
         if any(details):

@@ -11,7 +11,7 @@ from netwright.codecs.origin import Origin
 from netwright.codecs.storage import MemoryStore, Span, Store, set_aside
 from netwright.errors import EditError
 from netwright.graph import Model, Tensor
-from netwright.progress import ignore_progress
+from netwright.progress import Progress, ignore_progress
 
 _OLDEST_IR = 4  # before it, every weight had to be an input
 
@@ -23,6 +23,12 @@ def empty(name: str, opset: int) -> bytes:
     version = min(row[1] for row in helper.VERSION_TABLE if row[2] >= opset)
     graph, opsets = helper.make_graph([], name, [], []), [helper.make_opsetid("", opset)]
     return helper.make_model(graph, opset_imports=opsets, ir_version=max(version, _OLDEST_IR)).SerializeToString()
+
+
+def as_opened(model: Model, progress: Progress) -> Model:
+    """It shares the spans of the message that was read, which every save moves or sets aside."""
+    source = source_of(model)
+    return Reader(source.data_files, progress).model(source.message)
 
 
 def clone(model: Model, independent: bool) -> tuple[Model, Origin]:

@@ -102,7 +102,7 @@ class Reader:
         model.functions = [self._function(each) for each in wire.children(message, tags.Model.FUNCTION)]
         training = [self._training(each, scope) for each in wire.children(message, tags.Model.TRAINING)]
         model.side_graphs = [graph for each in training for graph in each.graphs.values()]
-        model.source = ModelSource(message, training)
+        model.source = ModelSource(self._data_files, message, training)
         return model
 
     def _graph(self, message: Message, outer: _Scope | None, owner: Node | None, main: bool = False) -> _Scope:

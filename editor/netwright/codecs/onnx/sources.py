@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from onnx import NodeProto
+
 from netwright.codecs.onnx import tags, wire
 from netwright.codecs.onnx.attributes import decode_attribute
 from netwright.codecs.onnx.external import DataFiles
@@ -16,6 +18,7 @@ from netwright.codecs.storage import Span
 from netwright.graph import Attribute, Graph, Notes, Source, Tensor, Type, Value
 
 _SHARED_SIZE = 256
+_NO_NOTES = Notes()
 
 
 class PlainAttributes:
@@ -47,9 +50,15 @@ class NodeSource(Source):
         """For a node with device configurations: the values that they can name, by their names as read."""
 
     def notes(self) -> Notes:
+        if isinstance(self.message, bytes):  # most nodes have none, which protobuf finds far sooner
+            proto = NodeProto.FromString(self.message)
+            if not (proto.doc_string or proto.metadata_props):
+                return _NO_NOTES
         return read_notes(self.message, tags.Node.DOC, tags.Node.METADATA)
 
     def attributes(self) -> tuple[Attribute, ...]:
+        if isinstance(self.message, bytes) and tags.Node.ATTRIBUTE not in self.message:  # the tag is a single byte
+            return ()
         return tuple(map(self._plain.decode, wire.children(self.message, tags.Node.ATTRIBUTE)))
 
 
@@ -118,6 +127,7 @@ class TrainingSource:
 
 @dataclass
 class ModelSource(Source):
+    data_files: DataFiles
     message: Message = b""
     training: list[TrainingSource] = field(default_factory=list)
     spans: WeakKeyDictionary[Tensor, Span] = field(default_factory=WeakKeyDictionary)

@@ -10,7 +10,8 @@ from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySeq
 from PySide6.QtWidgets import QTableView, QWidget
 
 from netwright.ui import theme
-from netwright.ui.forms.labels import offer_copy, one_line, tooltip
+from netwright.ui.forms.labels import one_line, tooltip
+from netwright.ui.forms.menus import copying, pop_up
 
 Item = TypeVar("Item")
 _Role = Qt.ItemDataRole
@@ -123,6 +124,5 @@ class RowTable(QTableView, Generic[Item]):
         """Does nothing: it would make the text of every row."""
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        offer_copy(
-            self, event, {"Copy": self._selected_text(), "Copy All": "\n".join(map(self._as_text, self.rows.items))}
-        )
+        everything = "\n".join(map(self._as_text, self.rows.items))
+        pop_up(self, event.globalPos(), copying("Copy", self._selected_text()) + copying("Copy All", everything))
