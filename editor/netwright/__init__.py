@@ -21,13 +21,13 @@ from netwright.errors import (
 
 if TYPE_CHECKING:
     from netwright.api import Clip, Document, diff, load, new, open
-    from netwright.graph import Attribute, Graph, Kind, Node, Tensor, TensorType, Value
+    from netwright.graph import Attribute, Graph, Kind, Node, Quantization, Tensor, TensorEntry, TensorType, Value
 
 __version__ = "0.1.0"
 
 _HOMES = {
     "api": ("Clip", "Document", "diff", "load", "new", "open"),
-    "graph": ("Attribute", "Graph", "Kind", "Node", "Tensor", "TensorType", "Value"),
+    "graph": ("Attribute", "Graph", "Kind", "Node", "Quantization", "Tensor", "TensorEntry", "TensorType", "Value"),
 }
 
 __all__ = [
@@ -44,10 +44,12 @@ __all__ = [
     "Node",
     "NotFoundError",
     "OpenError",
+    "Quantization",
     "RecipeError",
     "RunError",
     "SaveError",
     "Tensor",
+    "TensorEntry",
     "TensorType",
     "Value",
     "diff",

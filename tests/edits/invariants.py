@@ -23,9 +23,10 @@ def check_consistent(document):
         assert [graph.nodes.position(node) for node in graph.nodes] == list(range(len(graph.nodes)))
         assert {value for value in graph.values() if value.tensor} == set(graph.initializers)
         assert all(value in graph.inputs for value in list(graph.inputs))
+        outer = graph if model.format == "onnx" else None
         for node in graph.nodes:
             assert node.graph is graph
-            assert all(inner.owner is node and inner.outer is graph for inner in node.subgraphs)
+            assert all(inner.owner is node and inner.outer is outer for inner in node.subgraphs)
             assert all(graph.is_within(value.graph) for value in node.inputs if value)
 
 

@@ -2,7 +2,9 @@
 
 import numpy as np
 
+import netwright
 from netwright import ops
+from tests.edits.invariants import check_consistent, is_sorted
 
 OPERATORS = ["Relu", "Add", "Mul", "Identity", "Concat", "Transpose", "Cast", "Shape", "Clip", "If", "Loop", "Reshape"]
 ATTRIBUTES = {"Concat": {"axis": 0}, "Cast": {"to": "float16"}}
@@ -21,6 +23,8 @@ NAMES = ["x", "y", "t", "fresh", "other", "名前", ""]
 
 
 class RandomEditor:
+    OPERATORS, SETTINGS = OPERATORS, SETTINGS
+
     def __init__(self, document, random, clips):
         self.document, self.random, self.clips = document, random, clips
 
@@ -45,7 +49,7 @@ class RandomEditor:
         return self.pick(value for graph in model.graphs() for value in graph.values() if ops.constant_of(model, value))
 
     def operator(self):
-        name = self.pick(OPERATORS + [function.name for function in self.document.model.functions])
+        name = self.pick([*self.OPERATORS, *(function.name for function in self.document.model.functions)])
         return {"op_type": name, "attributes": ATTRIBUTES.get(name)}
 
     def position(self):
@@ -71,9 +75,9 @@ class RandomEditor:
                 lambda: d.remove_node_input(node(), self.position()),
                 lambda: d.add_node_output(node()),
                 lambda: d.remove_node_output(node(), self.position()),
-                lambda: d.set_attribute(node(), *pick(SETTINGS)),
-                lambda: d.set_attribute(self.nodes(), *pick(SETTINGS)),
-                lambda: d.unset_attribute(node(), pick(SETTINGS)[0]),
+                lambda: d.set_attribute(node(), *pick(self.SETTINGS)),
+                lambda: d.set_attribute(self.nodes(), *pick(self.SETTINGS)),
+                lambda: d.unset_attribute(node(), pick(self.SETTINGS)[0]),
                 lambda: d.rename(pick([node(), value(), self.graph()]), pick(NAMES)),
                 lambda: self.clips.append(d.copy(self.nodes())),
                 lambda: d.paste(pick(self.clips), self.graph()),
@@ -114,3 +118,48 @@ class RandomEditor:
         with self.document.step("Several"):
             self.edit()
             self.edit()
+
+
+def check_random_session(original, path, editor_for, facts, valid=True):
+    """Edit, undo and save at random. `facts` lists what a document must have in common with its file, reopened."""
+    path.write_bytes(original)
+    document, recipe = netwright.open(path), path.with_name("recipe.json")
+    history, editor = document.history, editor_for(document)
+    random = editor.random
+    states = [original]
+    for _ in range(30):
+        if history.position and random.random() < 0.1:
+            document.undo()
+            states.pop()
+        elif random.random() < 0.02:
+            document.save()
+        else:
+            try:
+                editor.edit()
+            except netwright.Error:
+                assert history.position == len(states) - 1
+            if history.position == len(states):
+                assert history.latest.label
+                states.append(document.dump())
+        assert document.dump() == states[-1]
+        check_consistent(document)
+        assert not valid or all(map(is_sorted, document.model.graphs()))
+    edited = states[-1]
+    if valid:
+        for reopened, held in zip(facts(netwright.load(edited)), facts(document), strict=True):
+            assert reopened == held
+
+    document.save_recipe(recipe)
+    script = document.to_script()
+    history.go_to(0)
+    assert document.dump() == original
+    check_consistent(document)
+    history.go_to(len(states) - 1)
+    assert document.dump() == edited
+
+    replayed = netwright.load(original)
+    replayed.apply_recipe(recipe)
+    assert replayed.dump() == edited
+    path.write_bytes(original)
+    exec(script, {})
+    assert path.with_stem("model_edited").read_bytes() == edited

@@ -6,6 +6,7 @@ import gc
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, Concatenate
 
 from netwright import edits
@@ -40,8 +41,15 @@ class Editor:
             raise NotFoundError(f"The node {quoted(node.name)} is not in this model.")
         return node
 
-    def value(self, value: Value | str | None, graph: Graph | None = None) -> Value:
-        """The value of this name. With `graph`, the one that the name stands for there comes first."""
+    def value(self, value: Value | str | int | None, graph: Graph | None = None) -> Value:
+        """The value of this name. With `graph`, the one that the name stands for there comes first.
+
+        A number is an index in the table of tensors of `graph`, by default the main one, if the format has such.
+        """
+        if isinstance(value, Integral) and (rows := self.model.source.numbered(self._graph(graph))):
+            if not 0 <= int(value) < len(rows):
+                raise NotFoundError(f"The graph has the tensors 0 to {len(rows) - 1}, and none has the index {value}.")
+            return rows[int(value)]
         if isinstance(value, str):
             return (graph and self.model.visible(value, graph)) or self.model.value(value)
         if not isinstance(value, Value):
@@ -75,6 +83,11 @@ class Editor:
         self, command: Callable[Concatenate[Step, Arguments], Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
         with collector_paused():
+            for given in args:
+                if isinstance(given, Value) and given not in self.model.value_index:  # found by its index
+                    raise EditError(
+                        f"{quoted(given.name)} is part of another tensor's quantization, or of an operator."
+                    )
             return edits.commands.run(self.history, command, *args, **kwargs)
 
 

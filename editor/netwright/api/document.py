@@ -13,11 +13,12 @@ from netwright.api.clips import Clip
 from netwright.api.header import HeaderCommands
 from netwright.api.nodes import NodeCommands, Nodes
 from netwright.api.proving import Proving
+from netwright.api.quantization import QuantizationCommands
 from netwright.api.values import PortCommands, WeightCommands
 from netwright.codecs.origin import Origin
 from netwright.edits.history import History
 from netwright.errors import EditError, NotFoundError, SaveError
-from netwright.graph import Dim, Model, Tensor, Type, Value
+from netwright.graph import Attachment, Dim, Element, Graph, Model, Tensor, Type, Value
 from netwright.ops.catalog import editing_rules
 from netwright.progress import Progress, ignore_progress
 from netwright.text import quoted
@@ -25,13 +26,13 @@ from netwright.text import quoted
 if TYPE_CHECKING:
     from netwright.edits.constants import Use
 
-_GROUPS = (NodeCommands, PortCommands, WeightCommands, HeaderCommands)
+_GROUPS = (NodeCommands, QuantizationCommands, PortCommands, WeightCommands, HeaderCommands)
 
 COMMANDS = frozenset(name for group in _GROUPS for name in vars(group) if not name.startswith("_"))
 """The methods that a recipe may call. None of them touches a file."""
 
 
-class Document(NodeCommands, PortCommands, WeightCommands, HeaderCommands, Proving):
+class Document(NodeCommands, QuantizationCommands, PortCommands, WeightCommands, HeaderCommands, Proving):
     """An open model with its history. Each edit is one step of undo; a refused one raises and changes nothing."""
 
     def __init__(self, model: Model, origin: Origin) -> None:
@@ -49,13 +50,37 @@ class Document(NodeCommands, PortCommands, WeightCommands, HeaderCommands, Provi
     def modified(self) -> bool:
         return self.history.modified
 
-    def tensor(self, value: Value | str) -> Tensor:
-        """The data of an initializer, or of a Constant node's output. Nothing is read until it is asked for."""
-        value = self.value(value)
+    @property
+    def attachments(self) -> list[Attachment]:
+        """The files that are appended to the model, and its binary metadata."""
+        return self.model.source.attachments()
+
+    def unsupported(self, command: str, subject: Element | None = None) -> str:
+        """Why the model's format rules out the method of this name, as a sentence, or "" if it does not.
+
+        Some are ruled out only for one kind of `subject`, as renaming is for the nodes of TFLite.
+        """
+        return ops.unsupported(self.model, command, subject)
+
+    def tensor(self, value: Value | str | int, graph: Graph | None = None) -> Tensor:
+        """The data of an initializer, or of a Constant node's output. Nothing is read until it is asked for.
+
+        Where the format has a table of tensors, it is a `TensorEntry`, for any of them, by its name or its index.
+        """
+        value = self._row(value, graph)
+        if entry := self.model.source.entry(value):
+            return entry
         tensor = ops.constant_of(self.model, value)
         if tensor is None:
             raise NotFoundError(f"{quoted(value.name)} is not a weight or a constant.")
         return tensor
+
+    def _row(self, value: Value | str | int, graph: Graph | None) -> Value:
+        """Also finds the tensors that only belong to another, such as the scales of blocks."""
+        if isinstance(value, str) and not self.model.value_index.has(value):
+            rows = self.model.source.numbered(self._graph(graph))
+            return next((each for each in rows if each.name == value), None) or self.value(value)
+        return self.value(value, graph)
 
     def find(self, reference: edits.references.Reference) -> Any:
         """The node, value or graph that a recipe refers to in this way."""

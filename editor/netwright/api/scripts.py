@@ -148,7 +148,7 @@ class _Script:
 def _element(reference: references.Reference) -> str:
     scope = f", {_element(reference['graph'])}" if "graph" in reference else ""
     match reference:
-        case {"match": _} | {"item": _}:
+        case {"match": _} | {"item": _} | {"node": ""}:
             pass
         case {"main_graph": _}:
             return "model.graph"

@@ -83,10 +83,11 @@ class WeightCommands(Editor):
         dtype = dtype and edits.literals.dtype_named(dtype)
         return self._run(edits.constants.add_constant, name, _data(data), dtype, self._graph(graph))
 
-    def set_tensor(self, value: Value | str, data: Any, only_for: Use | None = None, dtype: Any = None) -> Value:
+    def set_tensor(self, value: Value | str | int, data: Any, only_for: Use | None = None, dtype: Any = None) -> Value:
         """Replace the data of an initializer or a constant node, and return the value that has it.
 
         The shape may change; the element type does only if `dtype` says so. Bytes are packed data of the same shape.
+        In TFLite, data of another element type or shape is refused unless `dtype` is given.
         """
         dtype = dtype and edits.literals.dtype_named(dtype)
         return self._run(edits.constants.set_tensor, self.value(value), _data(data), self._use(only_for), dtype)

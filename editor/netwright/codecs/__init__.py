@@ -15,6 +15,9 @@ from netwright.graph import Model
 from netwright.progress import Progress, portion
 from netwright.text import quoted
 
+FORMATS = ("onnx", "tflite")
+"""Each is also the suffix of its files."""
+
 
 class Codec(Protocol):
     """What the package of a format offers."""
@@ -37,11 +40,17 @@ class Codec(Protocol):
     def clone(self, model: Model, independent: bool) -> tuple[Model, Origin]:
         """A copy with elements of its own. Its weights stay in the original's files, unless it is `independent`."""
 
-    def empty(self, name: str, opset: int) -> bytes: ...
+    def empty(self, name: str, opset: int) -> bytes:
+        """Only of the format that new models are in."""
 
 
 def codec(format: str) -> Codec:
     return cast(Codec, importlib.import_module(f"{__name__}.{format}"))
+
+
+def file_filter() -> str:
+    """For a dialog that opens a model of any format."""
+    return f"Models ({' '.join(f'*.{name} *.{name.upper()}' for name in FORMATS)})"
 
 
 def read(source: Path | bytes, progress: Progress) -> tuple[Model, Origin]:
@@ -54,8 +63,8 @@ def read(source: Path | bytes, progress: Progress) -> tuple[Model, Origin]:
             origin = Origin(MemoryStore(source), None)
         with origin.store.open() as file:
             head = file.read(impostors.HEAD)
-        try:
-            return codec("onnx").read(origin, progress), origin
+        try:  # a protobuf has no mark to be known by
+            return codec("tflite" if head[4:8] == b"TFL3" else "onnx").read(origin, progress), origin
         except OpenError as error:
             raise OpenError(f"{name} {impostors.identify(head) or error}.") from error
     except OSError as error:

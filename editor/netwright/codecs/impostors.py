@@ -19,7 +19,6 @@ _KINDS = (
     (rb"GGUF", "is a GGUF file, which holds weights but no graph"),
     (rb"\x89HDF", "is an HDF5 file; export the model to ONNX first"),
     (rb"\x93NUMPY", "is a NumPy array, not a model"),
-    (rb"(?s).{4}TFL3", "is a TFLite model, which this version cannot open"),
     (rb"(?s).{4}ORTM", "is in onnxruntime's own format; open the ONNX model that it was made from"),
 )
 

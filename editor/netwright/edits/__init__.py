@@ -20,8 +20,10 @@ __all__ = [
     "parts",
     "pasting",
     "ports",
+    "quantization",
     "references",
     "replacing",
+    "signatures",
     "types",
     "wires",
 ]
@@ -40,8 +42,10 @@ if TYPE_CHECKING:
         parts,
         pasting,
         ports,
+        quantization,
         references,
         replacing,
+        signatures,
         types,
         wires,
     )

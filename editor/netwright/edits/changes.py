@@ -29,7 +29,7 @@ class Change:
         return change
 
     def _add(self, primitive: p.Primitive) -> None:
-        if isinstance(primitive, p.SetType | p.SetTensor):
+        if isinstance(primitive, p.SetType | p.SetTensor | p.SetQuantization):
             self.values.add(primitive.value)
         elif isinstance(primitive, p.Rename | p.SetNotes):
             self._note(primitive.element)

@@ -45,13 +45,17 @@ def remove_unused(step: Step, graph: Graph | None = None) -> Removed:
 def _live_nodes(model: Model) -> set[Node]:
     wanted = [value for graph in (model.graph, *model.functions) for value in graph.outputs]
     wanted += (value for graph in model.side_graphs for value in (*graph.outputs, *graph.mentioned))
-    pending = [value.producer for value in wanted] + [node for graph in model.side_graphs for node in graph.nodes]
+    entry_points = {signature.graph for signature in model.signatures}
+    pending = [value.producer for value in wanted]
+    pending += (node for graph in model.side_graphs if graph not in entry_points for node in graph.nodes)
+    has_effects = editing_rules(model.format).has_effects
+    pending += (node for graph in model.graphs() for node in graph.nodes if has_effects(node))
     live: set[Node] = set()
     while pending:
         node = pending.pop()
         if node and node not in live:
             live.add(node)
-            pending += [value.producer for value in node.inputs if value]
+            pending += [node.graph.owner, *(value.producer for value in node.inputs if value)]
             for graph in node.subgraphs:
                 pending += [value.producer for value in graph.outputs]
     return live

@@ -5,9 +5,13 @@ from collections.abc import Callable
 from functools import cache
 from typing import Concatenate, ParamSpec, TypeVar
 
-from netwright.edits import arguments, order
+from netwright import ops
+from netwright.edits import arguments, listed, order, signatures
 from netwright.edits.history import Call, History, Step
 from netwright.edits.stale import revise_types
+from netwright.errors import EditError
+from netwright.graph import Element
+from netwright.ops.catalog import editing_rules
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -26,6 +30,9 @@ def run(
     Keyword-only parameters are services from the caller, and are not recorded.
     """
     with history.transaction() as step:
+        subject = next((each for each in args if isinstance(each, Element)), None)
+        if reason := ops.unsupported(step.model, command.__name__, subject):
+            raise EditError(reason)
         formal = list(_signature(command).parameters.values())[1:]
         recorded = {
             parameter.name: arguments.encode(step.model, given)
@@ -34,6 +41,10 @@ def run(
         }
         result = command(step, *args, **kwargs)
         order.mend(step)
+        commanded = len(step.primitives)
         revise_types(step)
+        if editing_rules(step.model.format).LISTS_TENSORS:
+            listed.complete(step, commanded)
+        signatures.follow_interfaces(step)
         step.calls.append(Call(command.__name__, recorded, step.label, step.saw, len(step.primitives)))
     return result

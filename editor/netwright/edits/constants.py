@@ -15,6 +15,7 @@ from netwright.graph import DTYPES, ArrayTensor, Function, Graph, Model, Node, T
 from netwright.graph.dtypes import packed_size, unpack
 from netwright.graph.tensor import PatchedTensor
 from netwright.ops.catalog import editing_rules
+from netwright.ops.fitting import UnfitError
 from netwright.text import counted, quoted
 
 Use = Node | tuple[Node, int]
@@ -72,12 +73,26 @@ def literal_for(step: Step, node: Node, position: int, data: Any, dtype: str | N
 
 def set_tensor(step: Step, value: Value, data: Any, only_for: Use | None = None, dtype: str | None = None) -> Value:
     old = tensor_of(step.model, value)
+    is_exact = dtype is None and editing_rules(step.model.format).LISTS_TENSORS
     dtype = dtype or old.dtype
     with literals.refusing(f"Cannot set {quoted(value.name)}"):
         new = _from_bytes(data, dtype, old) if isinstance(data, bytes) else literals.tensor_from(data, dtype)
+        if is_exact:
+            _check_alike(old, new, data)
     note_replaced(step, value, old)
     step.label = f"Set the values of {quoted(value.name)}"
     return replace(step, value, new, only_for)
+
+
+def _check_alike(old: Tensor, new: Tensor, data: Any) -> None:
+    """Stored integers mean nothing at another width, and operators are made for the shape. Narrow types come widened."""
+    given = literals.natural_dtype(data) if isinstance(data, Tensor | np.ndarray | np.generic) else old.dtype
+    if DTYPES[new.dtype].bits < 8 and given in DTYPES and DTYPES[given].family == "int":
+        given = old.dtype
+    if (given, new.shape) != (old.dtype, old.shape):
+        raise UnfitError(
+            f"it is {old.type}, not {TensorType(given, new.shape)}; give dtype to change its type or shape"
+        )
 
 
 def _from_bytes(data: bytes, dtype: str, old: Tensor) -> Tensor:

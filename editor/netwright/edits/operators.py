@@ -55,7 +55,9 @@ def give_attributes(step: Step, node: Node, given: Mapping[str, Any], kept: Sequ
     node.attributes = (*(each for each in kept if each.name not in given), *made)
     spec = ops.spec_of(model, node)
     missing = [
-        each for each in (spec.attributes.values() if spec else ()) if each.required and not node.attribute(each.name)
+        each
+        for each in (spec.attributes.values() if spec else ())
+        if each.required and not (node.attribute(each.name) or node.attribute(each.alternative))
     ]
     if wanting := [each.name for each in missing if each.kind is not Kind.GRAPH]:
         raise EditError(f"{printable(node.op_type)} needs a value for {', '.join(map(printable, wanting))}.")

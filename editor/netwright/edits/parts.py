@@ -4,13 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 
 from netwright import ops
-from netwright.edits import names, order, wiring
+from netwright.edits import names, order, signatures, wiring
 from netwright.edits.history import Step
 from netwright.edits.stale.erasing import store
 from netwright.edits.stale.inference import thorough
 from netwright.errors import EditError
 from netwright.graph import Function, Graph, Model, Node, Type, Value
-from netwright.graph.types import shape_of
+from netwright.graph.types import element_type, shape_of
+from netwright.ops.catalog import editing_rules
 from netwright.text import quoted
 
 
@@ -56,6 +57,9 @@ def between(model: Model, inputs: Sequence[Value], outputs: Sequence[Value]) -> 
         if value and value not in given and value.graph is graph and value.producer and value.producer not in members:
             members.add(value.producer)
             pending += (*value.producer.inputs, *value.producer.captures())
+    if any(element_type(value.declared_type) == "resource" for value in reached if value and value.producer):
+        has_effects = editing_rules(model.format).has_effects  # what fills the variables and tables that it reads
+        members.update(node for node in graph.nodes if has_effects(node) and not node.inputs)
     if idle := next((value for value in inputs if value not in reached and value not in graph.inputs), None):
         raise EditError(f"None of the outputs depends on {quoted(idle.name)}, so it cannot be an input.")
     return _part(model, graph, members, list(dict.fromkeys(inputs)), list(dict.fromkeys(outputs)))
@@ -87,6 +91,8 @@ def _part(model: Model, graph: Graph, members: set[Node], inputs: list[Value], o
     part.outputs += outputs
     whole = copy(model)
     whole.graph, whole.functions, whole.side_graphs = part, model.functions_called_by(nodes), []
+    own = (each._replace(graph=part) for each in model.signatures if each.graph is graph)
+    whole.signatures = tuple(signatures.for_part(each, part.inputs, part.outputs) for each in own)
     whole.opsets = (
         tuple((dict(model.opsets) | dict(model.opsets_of(graph))).items())
         if graph.root is not model.graph

@@ -68,7 +68,7 @@ class _Paste:
         for node in top.nodes:
             node.graph = self._graph
             for inner in node.subgraphs:
-                inner.outer = self._graph
+                inner.outer = inner.outer and self._graph
         for elements, index in (every_value, model.value_index), (self._all_nodes, model.node_index):
             reserved = {each.name for each in elements}
             for each in elements:

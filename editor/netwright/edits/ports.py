@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from netwright import ops
 from netwright.edits import constants, literals, names, types, wires, wiring
 from netwright.edits import primitives as p
 from netwright.edits.history import Step
@@ -182,6 +183,8 @@ def initializer_to_input(step: Step, value: Value, keep_default: bool = False) -
         if new is not value and value.tensor and not value.needed:
             constants.undefine(step, value)
         return new
+    if reason := ops.unsupported(step.model, "keep_default"):
+        raise EditError(reason)
     if value.graph is not step.model.graph:
         raise EditError(f"Only an input of the main graph can have a default, and {quoted(value.name)} is not in it.")
     if value.producer:

@@ -10,10 +10,12 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Self
 
 from netwright.edits import links
-from netwright.graph import Attribute, Element, Function, Graph, Model, Node, Notes, Tensor, Type, Value
+from netwright.graph import Attribute, Element, Function, Graph, Model, Node, Notes, Quantization, Tensor, Type, Value
 
 Role = Literal["inputs", "outputs", "initializers", "mentioned"]
-HeaderField = Literal["opsets", "format_version", "producer_name", "producer_version", "domain", "model_version"]
+HeaderField = Literal[
+    "opsets", "format_version", "producer_name", "producer_version", "domain", "model_version", "signatures"
+]
 
 
 class Operator(NamedTuple):
@@ -85,6 +87,16 @@ class SetType(Primitive):
 
     def apply(self, model: Model) -> None:
         self.value.declared_type = self.new
+
+
+@dataclass(eq=False, repr=False)
+class SetQuantization(Primitive):
+    value: Value
+    old: Quantization | None
+    new: Quantization | None
+
+    def apply(self, model: Model) -> None:
+        self.value.quantization = self.new
 
 
 @dataclass(eq=False, repr=False)

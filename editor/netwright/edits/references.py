@@ -97,7 +97,7 @@ def _find_graph(model: Model, reference: Reference) -> Graph:
         )
         wanted = f"subgraph {quoted(reference['subgraph'])} there"
     elif "side_graph" in reference:
-        graphs, item, wanted = model.side_graphs, reference["side_graph"], "such training graph"
+        graphs, item, wanted = model.side_graphs, reference["side_graph"], "such graph beside its main one"
     else:
         graphs, item, wanted = [model.graph], 0 if reference.get("main_graph") else 1, "such graph"
     if not 0 <= item < len(graphs):

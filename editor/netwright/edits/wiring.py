@@ -90,11 +90,13 @@ def _forget_mentions(step: Step, values: Iterable[Value | None]) -> None:
 
 
 def check_visible(step: Step, value: Value, graph: Graph) -> None:
-    """Files wire by name, so the name must lead from `graph` to this value and to no other."""
+    """Where files wire by name, the name must lead from `graph` to this value and to no other."""
     if not graph.is_within(value.graph):
         raise EditError(
             f"{quoted(value.name)} belongs to {_place(value.graph)}, and cannot be seen from {_place(graph)}."
         )
+    if editing_rules(step.model.format).LISTS_TENSORS:
+        return
     if not value.name:
         raise EditError("That value has no name to connect it by; name it first.")
     for other in step.model.value_index.named(value.name):
@@ -105,7 +107,7 @@ def check_visible(step: Step, value: Value, graph: Graph) -> None:
 def _place(graph: Graph) -> str:
     if isinstance(graph, Function):
         return f"the function {quoted(graph.name)}"
-    return f"the {'subgraph' if graph.outer else 'graph'} {quoted(graph.name)}"
+    return f"the {'subgraph' if graph.owner else 'graph'} {quoted(graph.name)}"
 
 
 def import_domain(step: Step, graph: Graph, domain: str, version: int | None = None) -> None:
@@ -118,5 +120,5 @@ def import_domain(step: Step, graph: Graph, domain: str, version: int | None = N
         return
     wanted = max(present[-1], default=version or rules.version_to_import(domain))
     for owner, versions in zip(owners, present, strict=True):
-        if not versions:
+        if wanted and not versions:
             step.do(p.SetHeader(owner, "opsets", owner.opsets, (*owner.opsets, (domain, wanted))))

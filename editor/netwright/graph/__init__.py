@@ -3,7 +3,9 @@
 from netwright.graph.attribute import Attribute, Kind
 from netwright.graph.dtypes import DTYPES, Array, dtype_of, numpy_dtype
 from netwright.graph.elements import NO_SOURCE, Element, Function, Graph, Node, Notes, Opsets, Source, Value
+from netwright.graph.listing import Attachment, Signature, Sparsity, TensorEntry
 from netwright.graph.model import Model
+from netwright.graph.quantization import Blocks, DequantizedTensor, Quantization
 from netwright.graph.tensor import ArrayTensor, PackedTensor, SparseTensor, Tensor
 from netwright.graph.types import (
     Dim,
@@ -22,7 +24,10 @@ __all__ = [
     "NO_SOURCE",
     "Array",
     "ArrayTensor",
+    "Attachment",
     "Attribute",
+    "Blocks",
+    "DequantizedTensor",
     "Dim",
     "Element",
     "Function",
@@ -36,11 +41,15 @@ __all__ = [
     "Opsets",
     "OptionalType",
     "PackedTensor",
+    "Quantization",
     "SequenceType",
     "Shape",
+    "Signature",
     "Source",
     "SparseTensor",
+    "Sparsity",
     "Tensor",
+    "TensorEntry",
     "TensorType",
     "Type",
     "Value",

@@ -17,6 +17,9 @@ from netwright.graph.types import Type
 if TYPE_CHECKING:
     import networkx as nx
 
+    from netwright.graph.listing import Attachment, TensorEntry
+    from netwright.graph.quantization import Quantization
+
 
 class Notes(NamedTuple):
     """What a model says in words about itself or one of its parts. Keys may repeat."""
@@ -37,6 +40,25 @@ class Source:
         return ()
 
     def declared_type(self) -> Type | None:
+        return None
+
+    def quantization(self) -> Quantization | None:
+        return None
+
+    def version(self) -> int:
+        """Of the operator of a node, where the file states one for each; otherwise 0."""
+        return 0
+
+    def attachments(self) -> list[Attachment]:
+        """Of a model."""
+        return []
+
+    def numbered(self, graph: Graph) -> list[Value]:
+        """Of a model whose format has a table of tensors for each graph: that table, as a save would write it now."""
+        return []
+
+    def entry(self, value: Value) -> TensorEntry | None:
+        """Of such a model: the value's row."""
         return None
 
 
@@ -66,13 +88,14 @@ class Value(Element):
     In an invalid model it can be none of these, and then it is `dangling`.
     """
 
-    __slots__ = ("_declared", "borrowers", "graph", "producer", "tensor", "uses")
+    __slots__ = ("_declared", "_quantization", "borrowers", "graph", "producer", "tensor", "uses")
 
     def __init__(self, name: str, graph: Graph, producer: Node | None = None) -> None:
         self.name = name
         self.source = NO_SOURCE
         self.edited_notes = None
         self._declared: tuple[Type | None] | None = None
+        self._quantization: tuple[Quantization | None] | None = None
         self.graph = graph
         self.producer = producer
         self.tensor: Tensor | None = None
@@ -94,6 +117,15 @@ class Value(Element):
     @declared_type.setter
     def declared_type(self, declared: Type | None) -> None:
         self._declared = (declared,)
+
+    @property
+    def quantization(self) -> Quantization | None:
+        """Only in a format that keeps it on the tensor, and not in operators."""
+        return self._quantization[0] if self._quantization else self.source.quantization()
+
+    @quantization.setter
+    def quantization(self, quantization: Quantization | None) -> None:
+        self._quantization = (quantization,)
 
     @property
     def type(self) -> Type | None:
@@ -185,7 +217,7 @@ class Graph(Element):
     def __init__(self, name: str, outer: Graph | None = None, owner: Node | None = None) -> None:
         super().__init__(name)
         self.outer = outer
-        """The graph whose values this one can use by name."""
+        """The graph whose values this one can use by name. In some formats even a subgraph has none."""
         self.owner = owner
         """The node that has this graph as an attribute."""
         self.nodes = NodeList()

@@ -12,7 +12,7 @@ from netwright.graph.tensor import Tensor
 from netwright.text import quoted
 
 if TYPE_CHECKING:
-    from netwright.graph.elements import Graph, Value
+    from netwright.graph.elements import Graph, Source, Value
 
 Aliases = tuple[tuple[str, "Value"], ...]
 
@@ -60,7 +60,7 @@ class TensorEntry(Tensor):
         shape: tuple[int, ...],
         shape_signature: tuple[int, ...] | None,
         sparsity: Sparsity | None,
-        numbered: Callable[[], list[Value]],
+        lister: Source,
     ) -> None:
         super().__init__(dtype, shape)
         self.value = value
@@ -70,11 +70,11 @@ class TensorEntry(Tensor):
         """-1 marks a size that may vary, for which `shape` has a stand-in. None if the file has no signature."""
         self.sparsity = sparsity
         self._data = value.tensor
-        self._numbered = numbered
+        self._lister = lister
 
     @property
     def index(self) -> int:
-        return self._numbered().index(self.value)
+        return self._lister.numbered(self.value.graph).index(self.value)
 
     @property
     def nbytes(self) -> int:

@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from netwright.errors import NotFoundError
 from netwright.graph.elements import Element, Function, Graph, Node, Opsets, Value
+from netwright.graph.listing import Signature
 from netwright.text import quoted
 
 Named = TypeVar("Named", Node, Value)
@@ -54,7 +55,8 @@ class Model(Element):
         self.graph = graph
         self.functions: list[Function] = []
         self.side_graphs: list[Graph] = []
-        """Graphs that no node holds, such as those for training."""
+        """Graphs that no node holds, such as those for training or for other signatures."""
+        self.signatures: tuple[Signature, ...] = ()
         self.opsets: Opsets = ()
         self.format_version = 0
         self.producer_name = ""

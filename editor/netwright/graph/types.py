@@ -104,3 +104,12 @@ def with_dtype(given: Type, dtype: str) -> Type:
     if isinstance(given, OpaqueType) or given.element is None:
         return given
     return replace(given, element=with_dtype(given.element, dtype))
+
+
+def either_type(choices: list[Type | None]) -> Type | None:
+    """What is known of a value that has one of these types."""
+    first = next((each for each in choices if each), None)
+    shapes = [shape for each in choices if (shape := shape_of(each)) is not None]
+    if first is None or len(shapes) < len(choices) or len(set(map(len, shapes))) > 1:
+        return first and with_shape(first, None)
+    return with_shape(first, tuple(each[0] if len(set(each)) == 1 else None for each in zip(*shapes, strict=True)))

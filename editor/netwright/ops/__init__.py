@@ -1,7 +1,7 @@
 """What operators take and give, in any format: their specs, and the checks made from them. Knows no Qt."""
 
 from netwright.ops.attributes import attribute_spec, make_attribute
-from netwright.ops.catalog import all_specs, category_of, constant_of, spec_of
+from netwright.ops.catalog import all_specs, category_of, constant_of, fused_into, spec_of, unsupported
 from netwright.ops.checks import Violation, check_node
 from netwright.ops.specs import Arity, AttributeSpec, Category, OperatorSpec, Parameter, Role
 
@@ -18,6 +18,8 @@ __all__ = [
     "category_of",
     "check_node",
     "constant_of",
+    "fused_into",
     "make_attribute",
     "spec_of",
+    "unsupported",
 ]

@@ -1,22 +1,25 @@
 """Finds what is known about a node's operator, in the table of its model's format."""
 
 import importlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Protocol, cast
 
-from netwright.graph import Model, Node, Opsets, Tensor, Value
+from netwright.graph import Element, Graph, Model, Node, Opsets, Tensor, Value
 from netwright.ops.functions import FunctionSpec
 from netwright.ops.rules import EditingRules
 from netwright.ops.specs import Category, OperatorSpec
 from netwright.ops.traits import Trait
 from netwright.ops.work import Sizes, Work
 
-_TABLES = {"onnx": "netwright.ops.onnx"}
+_TABLES = {"onnx": "netwright.ops.onnx", "tflite": "netwright.ops.tflite"}
 
 
 class OperatorTable(Protocol):
     """What the module of each format offers."""
+
+    UNSUPPORTED: Mapping[str, str]
+    """Why the format rules a command out, by its name, with `node`, `value` or `graph` after it if only for those."""
 
     def find(self, domain: str, name: str, opsets: Opsets) -> OperatorSpec | None: ...
 
@@ -25,6 +28,8 @@ class OperatorTable(Protocol):
     def category(self, domain: str, name: str) -> Category | None: ...
 
     def constant(self, node: Node) -> Tensor | None: ...
+
+    def fused(self, node: Node) -> str: ...
 
     def trait(self, node: Node) -> Trait | None: ...
 
@@ -86,3 +91,15 @@ def trait_of(model: Model, node: Node) -> Trait | None:
 def work_of(model: Model, node: Node, sizes: Sizes) -> Work | None:
     """None for an operator that is not built in."""
     return _table(model.format).work(node, sizes)
+
+
+def fused_into(model: Model, node: Node) -> str:
+    """The name of the activation that the node applies to its result, or "" if it has none."""
+    return _table(model.format).fused(node)
+
+
+def unsupported(model: Model, command: str, subject: Element | None = None) -> str:
+    """Why the model's format rules out the command of this name, on `subject` if one is given, or else ""."""
+    reasons = _table(model.format).UNSUPPORTED
+    noun = next((kind.__name__.lower() for kind in (Node, Value, Graph) if isinstance(subject, kind)), "")
+    return reasons.get(command) or reasons.get(f"{command} {noun}", "")

@@ -68,7 +68,7 @@ def _check_attributes(spec: OperatorSpec, attributes: tuple[Attribute, ...]) -> 
         if message := _fault(spec, attribute):
             yield Violation(message, name)
     for name, formal in spec.attributes.items():
-        if formal.required and name not in times:
+        if formal.required and name not in times and formal.alternative not in times:
             yield Violation(f"{qualified(spec.name, name)} is required, and expects {expectation(formal)}.", name)
 
 

@@ -15,10 +15,24 @@ class EditingRules(Protocol):
     IDENTITY: str
     """The operator that passes its input on."""
     CONSTANT: str
+    LISTS_TENSORS: bool
+    """Whether a graph has a table of all its tensors, each with its type, and is wired by index and not by name."""
+
+    def type_misfit(self, given: Type) -> str:
+        """In such a format: why a file cannot hold this type, as a clause, or "" if it can."""
+
+    def node_misfit(self, node: Node) -> str: ...
+
+    def has_effects(self, node: Node) -> bool:
+        """Whether the node must run even if nothing takes its outputs."""
+
+    def converts(self, node: Node) -> bool:
+        """Whether it only takes its input to the element type and the quantization of its output."""
 
     def same_domain(self, one: str, other: str) -> bool: ...
 
-    def version_to_import(self, domain: str) -> int: ...
+    def version_to_import(self, domain: str) -> int:
+        """0 if the format imports nothing."""
 
     def constant_attribute(self, node: Node | None, tensor: Tensor) -> Attribute:
         """What makes a constant node, which is `node` if it exists already, yield `tensor`."""

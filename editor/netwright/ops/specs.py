@@ -75,6 +75,8 @@ class AttributeSpec(NamedTuple):
     ignore_case: bool = False
     minimum: int | None = None
     maximum: int | None = None
+    alternative: str = ""
+    """An unlisted attribute that does in place of this required one."""
 
 
 class OperatorSpec(ABC):

@@ -48,7 +48,7 @@ class Files(QObject):
         return known[0].parent if known else Path.cwd()
 
     def choose_and_open(self) -> None:
-        for path in dialogs.choose_files(self._window, "Open a model", self.folder(), "Models (*.onnx *.ONNX)"):
+        for path in dialogs.choose_files(self._window, "Open a model", self.folder(), codecs.file_filter()):
             self.open(path)
 
     def open_sample(self) -> None:

@@ -12,6 +12,7 @@ from netwright.progress import Progress, portion
 
 _DEEPEST = 24
 _ADDED_WORD = re.compile(r"_[A-Za-z]+")
+_CLASS_AND_NAME = re.compile(r"(?:[a-z_]\w*\.){2,}(_?[A-Z][A-Za-z0-9]*)(?:_(\w+))?")
 _LATER_CALL = re.compile(r"(.+)_(\d{1,6})")
 
 
@@ -57,7 +58,7 @@ def read_scopes(model: Model, sources: Mapping[Node, list[Node]], root: Scope, p
             if scope is None:
                 scope = root
                 for label in prefix.split("/"):
-                    scope = scope.child(label)
+                    scope = scope.child(*_label_and_kind(label))
                 by_name[prefix] = scope
             scopes[node] = scope
     if moved := _separate_calls(list(by_name.values()), root):
@@ -67,6 +68,15 @@ def read_scopes(model: Model, sources: Mapping[Node, list[Node]], root: Scope, p
     if len(scopes) < len(nodes):
         _adopt(sources, scopes, root, portion(progress, 0.8, 1))
     return scopes
+
+
+def _label_and_kind(part: str) -> tuple[str, str]:
+    """PyTorch's converter to TFLite names a module after its class too: `torch.nn.modules.linear.Linear_head`."""
+    match = _CLASS_AND_NAME.fullmatch(part)
+    if match is None:
+        return part, ""
+    kind, name = match[1].lstrip("_"), match[2] or ""
+    return (name, kind) if name and not name.isdigit() else (".".join(filter(None, (kind, name))), "")
 
 
 def _scope_of_namespace(namespace: str, root: Scope) -> Scope:

@@ -3,4 +3,7 @@
 from netwright.analysis.onnx.examination import infer
 from netwright.analysis.onnx.structure import format_problems, is_plugin
 
+NAMES_IDENTIFY = True
+RUNS_IN_LISTED_ORDER = False
+
 __all__ = ["format_problems", "infer", "is_plugin"]

@@ -60,9 +60,9 @@ def _structure(model: Model, graphs: list[Graph], progress: Progress) -> tuple[l
         particular = [*analyst(model).format_problems(model, graph, pace)]
         malformed.update(each.node for each in violations if each.node)
         explained.update(each.node for each in particular if each.node and not each.value)
-        problems += wiring.order_problems(graph, pace)
+        problems += wiring.order_problems(graph, analyst(model).RUNS_IN_LISTED_ORDER, pace)
         problems += wiring.dangling_problems(graph, pace)
-        problems += names.problems(graph)
+        problems += names.problems(graph) if analyst(model).NAMES_IDENTIFY else ()
         problems += violations + particular
         problems += data.problems(graph)
     problems += operators.unknown_operators(model, graphs, explained, pace)

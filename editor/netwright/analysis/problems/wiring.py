@@ -12,7 +12,7 @@ from netwright.text import counted, quoted
 _MAX_NAMED = 5
 
 
-def order_problems(graph: Graph, progress: Progress) -> Iterator[Problem]:
+def order_problems(graph: Graph, runs_as_listed: bool, progress: Progress) -> Iterator[Problem]:
     order = dependency_order(graph, progress)
     for cycle in order.cycles:
         names = [quoted(node.name or node.op_type) for node in cycle[:_MAX_NAMED]] + ["…"] * (len(cycle) > _MAX_NAMED)
@@ -21,8 +21,9 @@ def order_problems(graph: Graph, progress: Progress) -> Iterator[Problem]:
     cyclic = {node for cycle in order.cycles for node in cycle}
     if early := [node for node in order.early if node not in cyclic]:
         subject = f"This node and {counted(len(early) - 1, 'other')} are" if early[1:] else "This node is"
-        message = f"{subject} listed before an input is made; some runtimes need the nodes sorted."
-        yield Problem(Severity.WARNING, message, graph, early[0])
+        outcome = "the results are wrong until the nodes are" if runs_as_listed else "some runtimes need the nodes"
+        message = f"{subject} listed before an input is made; {outcome} sorted."
+        yield Problem(Severity.ERROR if runs_as_listed else Severity.WARNING, message, graph, early[0])
 
 
 def dangling_problems(graph: Graph, progress: Progress) -> Iterator[Problem]:

@@ -8,11 +8,15 @@ from netwright.analysis.shapes.results import Examination, Problem
 from netwright.graph import Graph, Model
 from netwright.progress import Progress
 
-_ANALYSTS = {"onnx": "netwright.analysis.onnx"}
+_ANALYSTS = {"onnx": "netwright.analysis.onnx", "tflite": "netwright.analysis.tflite"}
 
 
 class Analyst(Protocol):
     """What the package of each format offers."""
+
+    NAMES_IDENTIFY: bool
+    """Whether a graph is wired by names, which must therefore differ."""
+    RUNS_IN_LISTED_ORDER: bool
 
     def is_plugin(self, op_type: str) -> bool:
         """Whether the operator belongs to another runtime, so that any spec we have is not to be held against it."""

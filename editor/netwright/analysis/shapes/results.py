@@ -30,7 +30,7 @@ class Problem:
     def where(self) -> str:
         """The place in words: `Conv stem/conv`, `pixels`, `then_branch › Add → sum`."""
         place = node_title(self.node) if self.node else self.value.name if self.value else ""
-        inner = self.graph.outer is not None or isinstance(self.graph, Function)
+        inner = bool(self.graph.outer or self.graph.owner) or isinstance(self.graph, Function)
         path = [self.graph.name or "subgraph" if inner else "", place]
         return printable(" › ".join(filter(None, path)) or "model")
 

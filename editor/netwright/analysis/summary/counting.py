@@ -156,6 +156,8 @@ class _Accountant:
         found = self._types.get(value) or (value.type if value in self._inputs else None)  # the rest may be stale
         if not isinstance(found, TensorType) or found.shape is None:
             return None
+        if None in found.shape and (entry := self._model.source.entry(value)) and len(entry.shape) == len(found.shape):
+            return entry.shape  # with the file's own stand-ins for the sizes that may vary
         return tuple(map(self._size, found.shape))
 
     def _size(self, dim: Dim) -> int | None:

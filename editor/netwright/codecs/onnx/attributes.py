@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from onnx import AttributeProto
 
+from netwright.codecs.external import DataFiles
 from netwright.codecs.onnx import tags, wire
-from netwright.codecs.onnx.external import DataFiles
 from netwright.codecs.onnx.strings import decode, encode, text_changes
 from netwright.codecs.onnx.tensors import OnnxSparseTensor, OnnxTensor
 from netwright.codecs.onnx.types import decode_type, encode_type

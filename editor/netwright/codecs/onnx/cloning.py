@@ -2,8 +2,8 @@
 
 from onnx import defs, helper
 
+from netwright.codecs.external import DataFiles
 from netwright.codecs.onnx import wire
-from netwright.codecs.onnx.external import DataFiles
 from netwright.codecs.onnx.reader import Reader
 from netwright.codecs.onnx.tensor_writer import Place, known_span
 from netwright.codecs.onnx.writer import Writer, source_of

@@ -9,9 +9,9 @@ from itertools import chain, islice
 from google.protobuf.message import DecodeError
 from onnx import AttributeProto, ModelProto, NodeProto, ValueInfoProto
 
+from netwright.codecs.external import DataFiles
 from netwright.codecs.onnx import tags, wire
 from netwright.codecs.onnx.attributes import decode_attribute
-from netwright.codecs.onnx.external import DataFiles
 from netwright.codecs.onnx.sources import (
     FUNCTION,
     GraphSource,

@@ -12,8 +12,8 @@ from collections import defaultdict
 from itertools import count
 from pathlib import Path
 
+from netwright.codecs.external import is_inside
 from netwright.codecs.onnx import wire
-from netwright.codecs.onnx.external import is_inside
 from netwright.codecs.onnx.tensor_writer import Place, known_span, span_of
 from netwright.codecs.onnx.tensors import OnnxTensor
 from netwright.codecs.onnx.writer import Writer, source_of

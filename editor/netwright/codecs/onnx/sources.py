@@ -8,9 +8,9 @@ from weakref import WeakKeyDictionary
 
 from onnx import NodeProto
 
+from netwright.codecs.external import DataFiles
 from netwright.codecs.onnx import tags, wire
 from netwright.codecs.onnx.attributes import decode_attribute
-from netwright.codecs.onnx.external import DataFiles
 from netwright.codecs.onnx.strings import read_notes
 from netwright.codecs.onnx.types import decode_type
 from netwright.codecs.onnx.wire import Message

@@ -6,8 +6,8 @@ import numpy as np
 from google.protobuf.message import DecodeError
 from onnx import SparseTensorProto, TensorProto, helper
 
+from netwright.codecs.external import DataFiles
 from netwright.codecs.onnx import tags, wire
-from netwright.codecs.onnx.external import DataFiles
 from netwright.codecs.onnx.strings import decode
 from netwright.codecs.onnx.types import dtype_name
 from netwright.codecs.onnx.wire import Message

@@ -2,7 +2,7 @@
 
 from netwright.ops.onnx.constants import constant
 from netwright.ops.onnx.lookup import available, category, find
-from netwright.ops.onnx.traits import trait
+from netwright.ops.onnx.traits import UNSUPPORTED, fused, trait
 from netwright.ops.onnx.work import work
 
-__all__ = ["available", "category", "constant", "find", "trait", "work"]
+__all__ = ["UNSUPPORTED", "available", "category", "constant", "find", "fused", "trait", "work"]

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from netwright.graph import Dim, Graph, Node, SequenceType, TensorType, Type, Value
-from netwright.graph.types import shape_of, with_shape
+from netwright.graph import Graph, Node, SequenceType, TensorType, Type, Value
+from netwright.graph.types import either_type, shape_of, with_shape
 from netwright.ops.rules import TypeOf
 
 
@@ -45,22 +45,14 @@ def output_type(node: Node, position: int, type_of: TypeOf) -> Type | None:
     if node.op_type == "SequenceMap":
         return SequenceType(first)
     if node.op_type == "If":
-        return _either(first, given)
+        return either_type(given)
     if position < _carried(node):
         initial = node.inputs[at + _leading_outputs(node)]
-        return _either(first, [first, type_of(initial) if initial else None])
+        return either_type([first, type_of(initial) if initial else None])
     shape = shape_of(first)
     if shape is None:
         return first
     return with_shape(first, (None,) * (len(shape) + 1) if node.attribute("scan_output_axes") else (None, *shape))
-
-
-def _either(first: Type, choices: list[Type | None]) -> Type:
-    shapes = [shape for each in choices if (shape := shape_of(each)) is not None]
-    if len(shapes) < len(choices) or len(set(map(len, shapes))) > 1:
-        return with_shape(first, None)
-    dims: list[Dim] = [each[0] if len(set(each)) == 1 else None for each in zip(*shapes, strict=True)]
-    return with_shape(first, tuple(dims))
 
 
 def empty_body(node: Node, attribute: str, type_of: TypeOf, name: Callable[[str], str]) -> Graph:

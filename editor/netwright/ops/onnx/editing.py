@@ -2,7 +2,7 @@
 
 from onnx import defs
 
-from netwright.graph import Attribute, Kind, Model, Node, SparseTensor, Tensor
+from netwright.graph import Attribute, Kind, Model, Node, SparseTensor, Tensor, Type
 from netwright.ops.functions import FunctionSpec
 from netwright.ops.onnx.bodies import empty_body, fed_by_output, fed_inputs
 from netwright.ops.onnx.constants import constant
@@ -33,6 +33,7 @@ __all__ = [
 
 IDENTITY = "Identity"
 CONSTANT = "Constant"
+LISTS_TENSORS = False
 
 _DEFAULT_OPSET = 21  # every supported onnxruntime runs it, which cannot be said of the newest
 
@@ -67,3 +68,19 @@ def usual_outputs(node: Node, spec: OperatorSpec | None) -> int:
 
 def initializers_are_inputs(model: Model) -> bool:
     return model.format_version < 4
+
+
+def type_misfit(given: Type) -> str:
+    return ""
+
+
+def node_misfit(node: Node) -> str:
+    return ""
+
+
+def has_effects(node: Node) -> bool:
+    return False
+
+
+def converts(node: Node) -> bool:
+    return False

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from netwright.graph import Graph, Model, Node, Tensor, Type, Value
+from netwright.graph import Element, Graph, Model, Node, Tensor, Type, Value
 
 if TYPE_CHECKING:
     from netwright.api import Document
@@ -32,13 +32,13 @@ class Context:
     def model(self) -> Model:
         return self.document.model
 
-    def hindrance(self, command: str) -> str:
+    def hindrance(self, command: str, subject: Element | None = None) -> str:
         """Why the model's format rules out the `Document` method of this name, as a tooltip, or else ""."""
-        return ""
+        return self.document.unsupported(command, subject)
 
-    def guard(self, control: Control, command: str) -> Control:
+    def guard(self, control: Control, command: str, subject: Element | None = None) -> Control:
         """Disable `control` if its command is ruled out. A field can still be read and copied from."""
-        if reason := self.hindrance(command):
+        if reason := self.hindrance(command, subject):
             control.setToolTip(reason)
             if isinstance(control, QLineEdit):
                 control.setReadOnly(True)
@@ -50,6 +50,6 @@ class Context:
         """An inner value's declared type may be stale, so an inferred one comes first. An interface is as declared."""
         inner = value.producer is not None and value not in value.graph.outputs
         inferred = self.inferred.get(value)
-        if inferred and (inner or value.type is None):
+        if inferred and inferred is not value.type and (inner or value.type is None):
             return f"{inferred} · inferred"
         return str(value.type or "type unknown")

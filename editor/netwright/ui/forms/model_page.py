@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from netwright.codecs import codec
 from netwright.graph import Function, Graph
 from netwright.text import counted
 from netwright.ui.forms.boxes import dispose
@@ -17,6 +18,7 @@ from netwright.ui.forms.interface import Interface
 from netwright.ui.forms.labels import Link, one_line
 from netwright.ui.forms.notes import NotesView
 from netwright.ui.forms.page import Facts, ListSection, Page
+from netwright.ui.forms.signatures import Attachments, Signatures
 
 if TYPE_CHECKING:
     from netwright.ui.forms.header_form import HeaderForm
@@ -28,16 +30,18 @@ _MOST_OPSETS = 30
 class ModelPage(Page):
     def __init__(self, parent: QWidget, context: Context) -> None:
         super().__init__(parent, context)
-        self._edit = Link(self, "Edit", self._toggle_form, "muted")
+        self._edit = context.guard(Link(self, "Edit", self._toggle_form, "muted"), "set_header")
         self._edit.setAccessibleName("Edit the header")
         self.add_title("Model", self._edit)
         self._form: tuple[HeaderForm, Opsets] | None = None
         self._facts = self.add(Facts(self))
         self._inputs = self.add(Interface(self, context.model.graph, inputs=True))
         self._outputs = self.add(Interface(self, context.model.graph, inputs=False))
+        self._signatures = self.add(Signatures(self))
         self._functions = self.add_list("Functions")
         self._side_graphs = self.add_list("Other graphs")
         self._notes = NotesView(self, context.model), NotesView(self, context.model.graph, "graph")
+        self.add(Attachments(self))
 
     def refresh(self) -> None:
         model = self.context.model
@@ -46,7 +50,7 @@ class ModelPage(Page):
             opsets.append(f"and {len(model.opsets) - _MOST_OPSETS:,} more")
         self._facts.display(
             {
-                "Format": f"{model.format.upper()}, version {model.format_version}",
+                "Format": f"{codec(model.format).TITLE}, version {model.format_version}",
                 "Opsets": "\n".join(opsets),
                 "Producer": one_line(f"{model.producer_name} {model.producer_version}".strip()),
                 "Domain": one_line(model.domain),
@@ -57,6 +61,7 @@ class ModelPage(Page):
         )
         self._inputs.refresh()
         self._outputs.refresh()
+        self._signatures.refresh()
         self._list_graphs(self._functions, model.functions)
         self._list_graphs(self._side_graphs, model.side_graphs)
         for notes in self._notes:

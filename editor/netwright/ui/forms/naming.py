@@ -15,7 +15,8 @@ class NameField(QWidget):
     def __init__(self, parent: QWidget, context: Context, element: Node | Value | Graph) -> None:
         super().__init__(parent)
         self._document, self._element = context.document, element
-        self._field = context.guard(LineField(self, "Name", self._rename), "rename")
+        self._field = context.guard(LineField(self, "Name", self._rename), "rename", element)
+        self.setHidden(self._field.isReadOnly() and not element.name)
         self._field.setPlaceholderText("No name")
         refusal = Text(self, role="error")
         self._field.draft.judged.connect(refusal.display)

@@ -46,6 +46,8 @@ class NodePage(Page):
         function = model.function_of(node) if self._spec and not self._spec.since_version else None
         if function:
             kind = f"function of {counted(len(function.nodes), 'node')}"
+        elif self._spec and not self._spec.since_version:
+            kind = f"version {node.source.version()}" if node.source.version() else "built in"
         elif self._spec:
             kind = f"version {self._spec.since_version}{', deprecated' if self._spec.deprecated else ''}"
         else:

@@ -16,6 +16,7 @@ from netwright.ui.forms.naming import NameField
 from netwright.ui.forms.notes import NotesView
 from netwright.ui.forms.page import Facts, Page, Section
 from netwright.ui.forms.previews import first_values
+from netwright.ui.forms.tensor_row import RowSections
 from netwright.ui.forms.value_roles import Roles
 from netwright.ui.forms.value_type import TypeForm
 
@@ -33,6 +34,7 @@ class ValuePage(Page):
         self._problem = self.add(Text(self, role="error"))
         self._type: TypeForm | None = None
         self._facts = self.add(Facts(self))
+        self._row = RowSections(self, value) if context.model.source.entry(value) else None
         self._data = self.add(_DataSection(self, value))
         self._producer = self.add_list("Producer")
         self._consumers = self.add_list("Consumers")
@@ -53,6 +55,8 @@ class ValuePage(Page):
                 "Used by": "nothing" if not value.uses and value not in value.graph.outputs else "",
             }
         )
+        if self._row:
+            self._row.refresh()
         self._data.display(tensor)
         producers = [value.producer] if value.producer else []
         self._producer.display(producers, lambda position: self._entry(producers[position], produces=True))
@@ -64,7 +68,7 @@ class ValuePage(Page):
     def _show_type(self, tensor: Tensor | None) -> str:
         """The type of an input or an output is the user's to state. Returns what the fields leave to be said."""
         value = self._value
-        editable = value in value.graph.inputs or (tensor is None and value in value.graph.outputs)
+        editable = value in value.graph.inputs or (tensor is None and (value in value.graph.outputs or bool(self._row)))
         if editable and self._type is None:
             self._type = TypeForm(self, self.context, value)
             self.body.insertWidget(self.body.indexOf(self._facts), self._type)

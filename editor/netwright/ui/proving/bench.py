@@ -13,6 +13,7 @@ from netwright import api
 from netwright.analysis.diff import Verb
 from netwright.analysis.running.runs import Run
 from netwright.analysis.titles import node_title
+from netwright.codecs import file_filter
 from netwright.errors import CancelledError, Error, RunError
 from netwright.graph import Node, Value
 from netwright.progress import Progress
@@ -110,7 +111,7 @@ class Bench(QObject):
 
     def choose_and_diff(self) -> None:
         folder = self._window.files.folder()
-        if path := dialogs.choose_file(self._window, "Diff against", folder, "Models (*.onnx *.tflite)"):
+        if path := dialogs.choose_file(self._window, "Diff against", folder, file_filter()):
             self.diff_with(path)
 
     def diff_again(self) -> None:

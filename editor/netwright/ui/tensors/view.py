@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from netwright.codecs.npy import plain_dtype, save_npy
 from netwright.errors import DataError, Error
-from netwright.graph import DTYPES, Node, Tensor, Value
+from netwright.graph import DTYPES, DequantizedTensor, Node, Quantization, Tensor, Value
 from netwright.text import counted, quoted
 from netwright.ui.forms.labels import one_line, tooltip
 from netwright.ui.tensors import editing
@@ -34,6 +34,7 @@ class TensorView(Frame):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._tensor: Tensor | None = None
+        self._quantization: Quantization | None = None
         self._subject: Subject | None = None
         self._follower = Follower(self, self._catch_up)
         self.copy_action = self._action("Copy", self._copy, QKeySequence(_Keys.Copy))
@@ -42,6 +43,9 @@ class TensorView(Frame):
         self._action("Go to Index", self.position.start_typing, QKeySequence("Ctrl+G"))
         self.export_action = self._action("Export to .npy…", self._choose_export, QKeySequence())
         self.replace_action = self._action("Replace from .npy…", self._choose_replacement, QKeySequence())
+        self.dequantize_action = self._action("Show Dequantized", self._redisplay, QKeySequence())
+        self.dequantize_action.setCheckable(True)
+        self._dequantize_button = self.add_button(self.dequantize_action, "Dequantized")
         self.add_button(self.export_action, "Export…")
         self._replace_button = self.add_button(self.replace_action, "Replace…")
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -90,20 +94,29 @@ class TensorView(Frame):
     def _catch_up(self) -> None:
         if self._subject:
             tensor, former = self._subject.catch_up(), self._tensor
-            if tensor is former:
+            if tensor is former and self._subject.value.quantization is self._quantization:
                 self._show_title(self._subject.value.name)
             else:
                 same_type = bool(tensor and former and tensor.type == former.type)
                 self._display(tensor, self._subject.value.name, keep_place=same_type)
 
+    def _redisplay(self) -> None:
+        if self._subject:
+            self._display(self._tensor, self._subject.value.name, keep_place=True)
+
     def _display(self, tensor: Tensor | None, title: str, keep_place: bool) -> None:
         self._tensor = tensor
+        self._quantization = self._subject.value.quantization if self._subject and tensor else None
+        for switch in (self.dequantize_action, self._dequantize_button):
+            switch.setVisible(self._quantization is not None)
         self.say("")
         self._show_title(title)
         if tensor is None:
             missing = "This is not a weight or a constant of the model." if self._subject else "There are no values."
             self._show_nothing(missing if title else "Select a weight or a constant to see its values.")
             return
+        if self._quantization and self.dequantize_action.isChecked():
+            tensor = DequantizedTensor(tensor, self._quantization)
         try:
             sheet = Sheet(tensor)
             sheet.tensor.elements(0, min(1, sheet.tensor.size))
@@ -126,6 +139,8 @@ class TensorView(Frame):
         facts = [str(self._tensor.type)] if self._tensor else []
         if self._tensor and self._tensor.dtype not in DTYPES:
             facts.append("as bytes")
+        if self._quantization:
+            facts.append(str(self._quantization))
         if self._subject and (users := len(set(self._subject.value.uses))) > 1:
             facts.append(f"used by {counted(users, 'node')}")
         self.subtitle.setText(one_line(" · ".join(facts)))
@@ -142,7 +157,7 @@ class TensorView(Frame):
         self.show_placeholder(reason, role)
 
     def _offer_actions(self, sheet: Sheet | None) -> None:
-        self.table.editable = bool(self._subject and sheet and not sheet.is_raw)
+        self.table.editable = bool(self._subject and sheet and sheet.tensor is self._tensor and not sheet.is_raw)
         self.paste_action.setEnabled(self.table.editable)
         self.export_action.setEnabled(sheet is not None)
         self.replace_action.setEnabled(bool(self._subject and self._tensor))  # also to mend what cannot be read

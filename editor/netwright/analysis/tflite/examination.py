@@ -1,0 +1,112 @@
+"""The stored types, which TFLite has for every tensor, and what LiteRT says to them in the child process."""
+
+import importlib.util
+import os
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from netwright.analysis import child
+from netwright.analysis.shapes.results import Examination, Problem, Severity
+from netwright.codecs.storage import Span
+from netwright.codecs.tflite import saving, tables
+from netwright.errors import DataError, SaveError
+from netwright.graph import Model, TensorType, format_shape
+from netwright.graph.types import shape_of
+from netwright.ops import check_node
+from netwright.progress import Progress, portion
+from netwright.text import counted, printable, quoted, shorten
+
+UNAVAILABLE = "LiteRT is not installed, since it has no build for this system, so TFLite models cannot be run here."
+
+_MOST_COPIED = 4096  # bytes of a buffer; no larger one decides a shape
+_NODE = re.compile(r"Node number (\d+) \((\w+)\) failed to prepare\.?")
+_NOISE = re.compile(r"\S+\.(?:cc|h):\d+\s*|Failed to apply the default TensorFlow Lite delegate.*")
+
+
+def infer(
+    model: Model, progress: Progress, ask_runtime: bool, on_partial: Callable[[Examination], None] | None
+) -> Examination:
+    types = {value: stated for graph in model.graphs() for value in graph.values() if (stated := value.type)}
+    progress(0.1)
+    if on_partial:
+        on_partial(Examination(types, []))
+    return Examination(types, list(_ask_runtime(model, portion(progress, 0.1, 1))) if ask_runtime else [])
+
+
+def _ask_runtime(model: Model, progress: Progress) -> Iterator[Problem]:
+    if importlib.util.find_spec("ai_edge_litert") is None:
+        yield Problem(Severity.WARNING, UNAVAILABLE, model.graph)
+        return
+    if not _is_wired(model, portion(progress, 0, 0)):
+        return
+    try:
+        with tempfile.TemporaryDirectory(prefix="netwright-", ignore_cleanup_errors=True) as folder:
+            _write_skeleton(model, path := Path(folder, "model.tflite"), portion(progress, 0, 0.5))
+            refusal, shapes = child.call(f"{__package__}.job:prepare", path, progress=portion(progress, 0.5, 1))
+    except (SaveError, DataError, OSError) as error:
+        yield Problem(Severity.WARNING, f"LiteRT was not asked about the model. {error}", model.graph)
+    except child.ChildError as error:
+        if "crashed" not in str(error):
+            raise
+        yield Problem(Severity.ERROR, "LiteRT crashes when it loads this model.", model.graph)
+    else:
+        yield from _refused(model, refusal) if refusal else _stale(model, shapes)
+
+
+def _is_wired(model: Model, progress: Progress) -> bool:
+    """A half-wired graph has its problems listed already, and would crash the runtime."""
+    for graph in model.graphs():
+        for node in graph.nodes:
+            progress(0)
+            if any(value and value.dangling for value in node.inputs) or (
+                None in node.inputs and check_node(model, node)
+            ):
+                return False
+    return not any(value.dangling for graph in model.graphs() for value in graph.outputs)
+
+
+def _write_skeleton(model: Model, path: Path, progress: Progress) -> None:
+    """The model's file with holes for its weights, which preparing does not look at."""
+    with path.open("wb") as file:
+        for chunk in saving.chunks(model, progress):
+            progress(0)
+            if isinstance(chunk, Span) and len(chunk) > _MOST_COPIED:
+                file.seek(len(chunk), os.SEEK_CUR)
+            else:
+                file.write(chunk.read() if isinstance(chunk, Span) else chunk)
+        file.truncate()
+
+
+def _refused(model: Model, refusal: str) -> Iterator[Problem]:
+    if "unresolved custom op" in refusal or "Select TensorFlow op" in refusal:
+        return  # the operator has its warning as an unknown one
+    graph = model.graph
+    places = _NODE.findall(refusal)  # from the innermost subgraph outwards
+    node = graph.nodes[int(places[-1][0])] if places and int(places[-1][0]) < len(graph.nodes) else None
+    cause = " ".join(_NOISE.sub("", _NODE.split(refusal)[0]).split()).rstrip(".") or "it gives no reason"
+    subject = "this node" if node else "the model"
+    yield Problem(Severity.ERROR, f"LiteRT refuses {subject}: {shorten(printable(cause), 300)}.", graph, node)
+
+
+def _stale(model: Model, shapes: dict[int, tuple[int, ...]]) -> Iterator[Problem]:
+    """Only the first, from which the others mostly follow."""
+    rows = {value: index for index, value in enumerate(tables.numbered(model.graph))}
+    stale = [
+        (value, found)
+        for node in model.graph.nodes
+        for value in node.outputs
+        if value and (found := shapes.get(rows.get(value, -1))) is not None and not _agree(shape_of(value.type), found)
+    ]
+    for value, found in stale[:1]:
+        assert isinstance(value.type, TensorType)
+        message = f"{quoted(value.name)} is stored as {value.type}, but LiteRT makes it {format_shape(found)}"
+        others = f"; {counted(len(stale) - 1, 'stored shape')} after it went stale too" if stale[1:] else ""
+        yield Problem(Severity.WARNING, f"{printable(message)}{others}.", value.graph, value.producer, value)
+
+
+def _agree(stored: tuple[object, ...] | None, found: tuple[int, ...]) -> bool:
+    if stored is None:
+        return True
+    return len(stored) == len(found) and all(size in (None, other) for size, other in zip(stored, found, strict=True))
