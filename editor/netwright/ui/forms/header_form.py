@@ -16,7 +16,7 @@ class HeaderForm(FieldTable):
     def __init__(self, parent: QWidget, context: Context) -> None:
         super().__init__(parent)
         self._document = context.document
-        self.setFocusProxy(context.guard(self.add("Graph", self._rename), "rename"))
+        self.setFocusProxy(context.guard(self.add("Graph", self._rename), "rename", context.model.graph))
         for label, parameter, read in (
             ("Producer", "producer_name", string_from),
             ("Producer version", "producer_version", string_from),

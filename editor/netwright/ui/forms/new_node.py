@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from netwright.graph import Attribute, Kind
@@ -46,6 +47,7 @@ def _questions(spec: OperatorSpec) -> list[AttributeSpec]:
 class _Dialog(QDialog):
     def __init__(self, parent: QWidget, op_type: str, questions: Sequence[AttributeSpec], apply: Apply) -> None:
         super().__init__(parent)
+        self._layout = layout = QVBoxLayout(self)
         self._apply = apply
         self._drafts: set[Draft] = set()
         self._answers = Answers(op_type, self._refresh)
@@ -58,7 +60,6 @@ class _Dialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, self)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        layout = QVBoxLayout(self)
         layout.setContentsMargins(16, 16, 16, 12)
         layout.setSpacing(8)
         for widget in (*self._rows, self._refusal):
@@ -75,6 +76,11 @@ class _Dialog(QDialog):
             draft.entered.connect(self.accept)
             self._drafts.add(draft)
         self._refusal.display("")
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest and self._layout.hasHeightForWidth():  # Qt would squeeze a refusal
+            self.resize(self.width(), self._layout.totalHeightForWidth(self.width()))
+        return super().event(event)
 
     def accept(self) -> None:
         """While another answer is missing, Enter moves on to it."""

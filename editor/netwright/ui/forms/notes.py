@@ -55,8 +55,10 @@ class NotesView:
     def _commands(self) -> list[Command]:
         hindrance, whose = self._page.context.hindrance, f"{self._whose} ".title().lstrip()
         return [
-            Command(f"Edit {whose}Description", partial(self._start, _Description), hindrance("set_doc")),
-            Command(f"Add {whose}Metadata…", partial(self._start, _Metadata), hindrance("set_metadata")),
+            Command(
+                f"Edit {whose}Description", partial(self._start, _Description), hindrance("set_doc", self._element)
+            ),
+            Command(f"Add {whose}Metadata…", partial(self._start, _Metadata), hindrance("set_metadata", self._element)),
         ]
 
     def _start(self, kind: type[_Description | _Metadata]) -> None:
@@ -73,7 +75,7 @@ class _Description(Section):
         self._field: DocField | None = None
         self._passage = Passage(self.content)
         self.body.addWidget(self._passage)
-        self.offer("Edit", f"Edit the {title.lower()}", self.start, "set_doc")
+        self.offer("Edit", f"Edit the {title.lower()}", self.start, "set_doc", self._element)
 
     def show_notes(self, notes: Notes) -> None:
         self._passage.display(notes.doc)
@@ -113,7 +115,7 @@ class _Metadata(ListSection):
     def __init__(self, page: Page, element: Noted, title: str) -> None:
         super().__init__(page, title)
         self._element = element
-        self.section.offer("+", f"Add {title.lower()}", self.start, "set_metadata")
+        self.section.offer("+", f"Add {title.lower()}", self.start, "set_metadata", self._element)
         self.section.prompt_closed.connect(lambda: self.show_notes(element.notes))
 
     def show_notes(self, notes: Notes) -> None:
@@ -128,12 +130,12 @@ class _Metadata(ListSection):
     def _entry(self, key: str, text: str) -> Entry:
         def commands() -> list[Command]:
             return [
-                self.section.command("Edit…", partial(self.start, (key, text)), "set_metadata"),
-                self.section.command("Remove", partial(self._remove, key, text), "set_metadata"),
+                self.section.command("Edit…", partial(self.start, (key, text)), "set_metadata", self._element),
+                self.section.command("Remove", partial(self._remove, key, text), "set_metadata", self._element),
             ]
 
         whole = len(text) <= _SURE_TO_FIT and text.isprintable()
-        return Entry(key, text, action=None if whole else lambda: self._open(key, text), commands=commands)
+        return Entry(key, text, action=None if whole else lambda: show_text(self, key, text), commands=commands)
 
     def _remove(self, key: str, text: str) -> None:
         """Where a key is repeated, its other entries stay."""
@@ -144,16 +146,18 @@ class _Metadata(ListSection):
         else:
             document.set_metadata(key, None, self._element)
 
-    def _open(self, key: str, text: str) -> None:
-        dialog = QDialog(self)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setWindowTitle(one_line(key, 80))
-        area = QScrollArea(dialog)
-        area.setWidgetResizable(True)
-        area.setFrameShape(QFrame.Shape.NoFrame)
-        passage = Passage(area)
-        passage.display(text)
-        area.setWidget(passage)
-        QVBoxLayout(dialog).addWidget(area)
-        dialog.resize(640, 420)
-        dialog.show()
+
+def show_text(parent: QWidget, title: str, text: str) -> None:
+    """Show a text of any length in a window of its own."""
+    dialog = QDialog(parent)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setWindowTitle(one_line(title, 80))
+    area = QScrollArea(dialog)
+    area.setWidgetResizable(True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    passage = Passage(area)
+    passage.display(text)
+    area.setWidget(passage)
+    QVBoxLayout(dialog).addWidget(area)
+    dialog.resize(640, 420)
+    dialog.show()

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
 
+from netwright.graph import Element
 from netwright.ui.forms.boxes import column, draw_chevron, row, show_if
 from netwright.ui.forms.context import Context
 from netwright.ui.forms.entries import Entry, EntryList
@@ -106,7 +107,9 @@ class Section(QWidget):
         layout.addWidget(self.heading)
         layout.addWidget(self.content)
 
-    def offer(self, text: str, name: str, action: Callable[[], object], command: str) -> Link:
+    def offer(
+        self, text: str, name: str, action: Callable[[], object], command: str, of: Element | None = None
+    ) -> Link:
         """Put a link in the heading. `command` is the `Document` method that it leads to."""
         link = Link(self.heading, text, action, "muted")
         if len(text) == 1:
@@ -114,11 +117,11 @@ class Section(QWidget):
         link.setAccessibleName(name)
         link.setFixedHeight(ICON_SIZE)
         self.heading.line.addWidget(link)
-        return self.context.guard(link, command)
+        return self.context.guard(link, command, of)
 
-    def command(self, title: str, edit: Callable[[], object], command: str) -> Command:
+    def command(self, title: str, edit: Callable[[], object], command: str, of: Element | None = None) -> Command:
         """An edit for a menu or a link, whose refusal shows in this section."""
-        return Command(title, lambda: self.attempt(edit), self.context.hindrance(command))
+        return Command(title, lambda: self.attempt(edit), self.context.hindrance(command, of))
 
     def attempt(self, edit: Callable[[], object]) -> bool:
         return attempt(edit, self.report)

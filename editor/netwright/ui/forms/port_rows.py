@@ -125,7 +125,7 @@ class PortRow(QWidget):
         self.field.rest_as("omitted" if value is None and side.is_optional(self.position) else "")
         self.field.setPlaceholderText("" if value else self.hint)
         self.field.setToolTip(tooltip(self._entry.title))
-        side.context.guard(self.field, "connect" if side.inputs else "rename")
+        side.context.guard(self.field, "connect" if side.inputs else "rename", value)
         self._detail.display(one_line(detail, 600))
         set_style(self._detail, "role", "error" if value and value.dangling else "muted")
         show_if(self._go, value is not None)

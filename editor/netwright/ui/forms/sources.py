@@ -9,16 +9,12 @@ from netwright.text import quoted
 from netwright.ui.forms.typed import string_from
 
 # PyTorch once numbered its values, so a bare number may well be a name too. The number wins.
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|nan)|true|false", re.IGNORECASE)
 _LITERAL = re.compile(r"""[-+.\d[({"']|(true|false|inf|nan)\b|[\w.]+\(""", re.IGNORECASE)
 
 
 def is_number(text: str) -> bool:
     return bool(_NUMBER.fullmatch(text))
-
-
-def may_be_literal(text: str) -> bool:
-    return bool(_LITERAL.match(text))
 
 
 def value_named(model: Model, graph: Graph, text: str) -> Value:
@@ -32,7 +28,7 @@ def value_named(model: Model, graph: Graph, text: str) -> Value:
 
 def is_literal(model: Model, graph: Graph, text: str) -> bool:
     """A name such as `0.weight` only looks like one."""
-    return is_number(text) or (may_be_literal(text) and not model.visible(text, graph))
+    return is_number(text) or (bool(_LITERAL.match(text)) and not model.visible(text, graph))
 
 
 def is_shared_constant(model: Model, value: Value, user: Node) -> bool:
