@@ -23,6 +23,10 @@ class FileChangedError(SaveError):
     """Saving would overwrite what another program wrote since the model was opened."""
 
 
+class LossError(SaveError):
+    """The form that was asked for cannot hold all of the model."""
+
+
 class EditError(Error):
     """An edit was refused."""
 

@@ -246,3 +246,60 @@ def test_data_outside_the_models_folder_is_not_read(external, tmp_path, location
     (tmp_path / "to" / "m.onnx").write_bytes(model.SerializeToString())
     with pytest.raises(netwright.DataError, match="is not read"):
         netwright.open(tmp_path / "to" / "m.onnx").tensor("w").numpy()
+
+
+def test_saving_to_and_fro_never_deletes_a_data_file_in_use(external, tmp_path):
+    document, there = netwright.open(external), tmp_path / "to" / "m.onnx"
+    for path in there, external, there:
+        document.save(path)
+    assert np.array_equal(run(there, x=X)[0], EXPECTED)
+
+
+def test_a_data_file_that_an_export_names_outlives_later_saves(single, tmp_path):
+    document = netwright.open(single)
+    document.save(external_data=True)
+    document.export(tmp_path / "m.onnx.json", external_data=True)
+    document.set_tensor("w", np.zeros((4, 2048), np.float32))
+    document.save()
+    assert np.array_equal(run(netwright.open(tmp_path / "m.onnx.json").dump(), x=X)[0], EXPECTED)
+
+
+@pytest.mark.parametrize("name", ["m.onnx", "m.onnx.data", "weights.bin"])
+def test_what_someone_writes_during_a_save_is_not_overwritten_nor_relied_on(external, name):
+    document = netwright.open(external)
+    document.set_tensor("c", np.zeros(2048, np.float32))
+    expected = files(external.parent) | {name: b"theirs"}
+    with pytest.raises(netwright.SaveError, match="another program"):
+        document.save(progress=lambda done: done == 1 and (external.parent / name).write_bytes(b"theirs"))
+    assert files(external.parent) == expected
+
+
+def test_new_weights_under_an_old_graph_are_noticed_and_never_saved(external):
+    document = netwright.open(external)
+    edit(document)
+    (external.parent / "weights.bin").write_bytes(bytes(50_000))
+    assert document.origin.changed_on_disk
+    with pytest.raises(netwright.DataError, match=r"weights\.bin.*changed on disk"):
+        document.save(overwrite=True)
+
+
+def test_a_change_behind_a_link_is_not_overwritten_under_the_real_name(tmp_path):
+    onnx.save(make_model([], [], []), tmp_path / "real.onnx")
+    (tmp_path / "link.onnx").symlink_to("real.onnx")
+    document = netwright.open(tmp_path / "link.onnx")
+    onnx.save(weighty(), tmp_path / "real.onnx")
+    with pytest.raises(netwright.FileChangedError):
+        document.save(tmp_path / "real.onnx")
+
+
+def test_a_loop_of_links_is_named(tmp_path):
+    (tmp_path / "m.onnx").symlink_to("m.onnx")
+    with pytest.raises(netwright.OpenError, match=r"m\.onnx"):
+        netwright.open(tmp_path / "m.onnx")
+
+
+@pytest.mark.skipif(os.name != "posix" or os.getuid() != 0, reason="only root can give a file away")
+def test_a_save_by_root_keeps_the_owner(single):
+    os.chown(single, 1234, 5678)
+    netwright.open(single).save()
+    assert (single.stat().st_uid, single.stat().st_gid) == (1234, 5678)

@@ -217,6 +217,29 @@ class Document(NodeCommands, QuantizationCommands, PortCommands, WeightCommands,
             )
             self.history.mark_saved()
 
+    def export(
+        self,
+        path: PathLike,
+        *,
+        external_data: bool | None = None,
+        strict: bool = False,
+        progress: Progress = ignore_progress,
+    ) -> list[str]:
+        """Write a copy, as text if the suffix is .json, .textproto or .onnxtxt. The document keeps its own file.
+
+        Returns, and logs, a sentence on what the copy lacks, if anything. With `strict` that raises `LossError`.
+        """
+        with self.history.frozen("The model cannot be changed while it is being exported."), collector_paused():
+            return codecs.save(
+                self.model,
+                self.origin,
+                Path(path).expanduser(),
+                external_data=external_data,
+                progress=progress,
+                as_copy=True,
+                strict=strict,
+            )
+
     def dump(self) -> bytes:
         """The model as the bytes of one file, with any external weights inlined."""
         with collector_paused():

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import importlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol, cast
 
 from netwright.codecs import impostors
 from netwright.codecs.atomic import reporting_failure
 from netwright.codecs.origin import Origin, SavePlan
-from netwright.codecs.storage import FileStore, MemoryStore
-from netwright.errors import DataError, OpenError
+from netwright.codecs.storage import FileStore, MemoryStore, Stamp
+from netwright.errors import DataError, LossError, OpenError
 from netwright.graph import Model
 from netwright.progress import Progress, portion
 from netwright.text import quoted
@@ -24,6 +25,9 @@ class Codec(Protocol):
 
     TITLE: str
     SUFFIX: str
+    HAS_EXTERNAL_DATA: bool
+    TEXT_FORMS: Mapping[str, str]
+    """The forms of text that a model can be saved in, by suffix."""
 
     def read(self, origin: Origin, progress: Progress) -> Model:
         """Raises `OpenError` with the rest of a sentence that begins with the file's name."""
@@ -50,7 +54,8 @@ def codec(format: str) -> Codec:
 
 def file_filter() -> str:
     """For a dialog that opens a model of any format."""
-    return f"Models ({' '.join(f'*.{name} *.{name.upper()}' for name in FORMATS)})"
+    models = " ".join(f"*.{name} *.{name.upper()}" for name in FORMATS)
+    return f"Models ({models});;ONNX as text ({' '.join(f'*{suffix}' for suffix in codec('onnx').TEXT_FORMS)})"
 
 
 def read(source: Path | bytes, progress: Progress) -> tuple[Model, Origin]:
@@ -74,10 +79,31 @@ def read(source: Path | bytes, progress: Progress) -> tuple[Model, Origin]:
 
 
 def save(
-    model: Model, origin: Origin, destination: Path, *, external_data: bool | None, overwrite: bool, progress: Progress
-) -> None:
+    model: Model,
+    origin: Origin,
+    destination: Path,
+    *,
+    external_data: bool | None,
+    progress: Progress,
+    overwrite: bool = False,
+    as_copy: bool = False,
+    strict: bool = True,
+) -> list[str]:
+    """Returns, and logs, the sentences that the user must be told. Only a save that is not `strict` loses anything."""
     destination = destination.absolute()
     with reporting_failure(destination):
+        expected = Stamp.at(destination)
         origin.check_destination(destination, overwrite)
         plan = codec(model.format).plan_save(model, origin, destination, external_data, portion(progress, 0, 0.1))
-        origin.save(destination, plan, portion(progress, 0.1, 1))
+        remarks = [plan.notice] if plan.notice else []
+        if plan.losses:
+            verb = "would lose" if strict else "has lost"
+            remarks.append(f"As {plan.text_form}, {quoted(destination.name)} {verb} {'; '.join(plan.losses)}.")
+            if strict:
+                raise LossError(remarks[-1])
+        origin.save(destination, plan, expected, portion(progress, 0.1, 1), adopt=not as_copy)
+    for remark in remarks:
+        import logging
+
+        logging.getLogger("netwright").warning(remark)
+    return remarks

@@ -27,7 +27,7 @@ class DataFiles:
         if location not in self._stores:
             self._stores[location] = self._find(location)
             self._origin.stores.append(self._stores[location])
-            self._origin.data_files.append(location)
+            self._origin.data_stores.append(self._stores[location])
         store = self._stores[location]
         try:
             offset = int(place.get("offset") or 0)
@@ -58,4 +58,6 @@ class DataFiles:
         try:
             return FileStore(path, location)
         except OSError as error:
-            return MissingStore(location, f"Cannot read the data file {name}: {error.strerror}.")
+            return MissingStore(
+                location, f"Cannot read the data file {name}: {error.strerror}.", model.parent / location
+            )

@@ -8,17 +8,18 @@ from __future__ import annotations
 
 import io
 import os
-import shutil
 import stat
 import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, cast
 
 from netwright.errors import DataError
+from netwright.progress import Progress
 from netwright.text import quoted
 
 BLOCK = 4 << 20
@@ -39,6 +40,14 @@ class Stamp(NamedTuple):
     def of(cls, status: os.stat_result) -> Stamp:
         return cls(status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns)
 
+    @classmethod
+    def at(cls, path: Path) -> Stamp | None:
+        """That of the file to which `path` leads, if there is one."""
+        try:
+            return cls.of(path.stat())
+        except OSError:
+            return None
+
 
 class Store:
     """Somewhere that spans point into."""
@@ -48,9 +57,22 @@ class Store:
     """Whether it is a file of weights beside a model."""
     location = ""
     """For such a file, the relative path by which the model names it."""
+    sought_at: Path | None = None
+    """Where it is, or would have to be, before any link is followed."""
+    stamp: Stamp | None = None
 
     def __init__(self) -> None:
         self.spans: weakref.WeakSet[Span] = weakref.WeakSet()
+
+    def fault(self) -> str:
+        """Why it cannot give all that its spans point to, if it cannot."""
+        with RELOCATION:
+            return self.shortfall(max((span.offset + span.length for span in self.spans), default=0))
+
+    def shortfall(self, needed: int) -> str:
+        if needed <= self.size:
+            return ""
+        return f"{quoted(self.location)} is too short: it has {self.size:,} bytes, and the model needs {needed:,}."
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
@@ -72,11 +94,15 @@ class MemoryStore(Store):
 class MissingStore(Store):
     """A file of weights that cannot be had. Reading it gives the reason."""
 
-    def __init__(self, location: str, reason: str) -> None:
+    def __init__(self, location: str, reason: str, sought_at: Path | None = None) -> None:
         super().__init__()
         self.is_data_file = True
         self.location = location
         self.reason = reason
+        self.sought_at = sought_at
+
+    def fault(self) -> str:
+        return self.reason
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
@@ -87,9 +113,12 @@ class MissingStore(Store):
 class FileStore(Store):
     """A file as it is now. Once anyone changes it, reading is refused. Raises `OSError` if there is no such file."""
 
+    stamp: Stamp
+
     def __init__(self, path: Path, location: str = "") -> None:
         super().__init__()
-        self.path = path.resolve()
+        self.sought_at = path
+        self.path = Path(os.path.realpath(path))  # unlike `resolve`, it leaves a loop of links to `stat`
         self.is_data_file = bool(location)
         self.location = location
         self._name = location or path.name
@@ -101,10 +130,7 @@ class FileStore(Store):
 
     def is_at(self, path: Path) -> bool:
         """Whether `path` leads to this file, unchanged."""
-        try:
-            return Stamp.of(path.stat()) == self.stamp
-        except OSError:
-            return False
+        return Stamp.at(path) == self.stamp
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
@@ -114,12 +140,48 @@ class FileStore(Store):
             raise DataError(f"Cannot read {quoted(self._name)}: {error.strerror}.") from error
         with file:
             self._check(file)
-            yield file
+            try:
+                yield file
+            except Exception:
+                self._check(file)  # a change under the reader is the true cause
+                raise
             self._check(file)
 
     def _check(self, file: BinaryIO) -> None:
         if Stamp.of(os.fstat(file.fileno())) != self.stamp:
             raise DataError(f"{quoted(self._name)} has changed on disk since it was opened, so its weights are gone.")
+
+
+class ScratchStore(Store):
+    """A private file with no name, so that it goes with the last of its spans, or with a process that is killed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.file = tempfile.TemporaryFile(prefix="netwright-")  # noqa: SIM115
+        self.lock = threading.Lock()
+        weakref.finalize(self, self.file.raw.close)  # without flushing, which fails again on a full disk
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        yield cast(BinaryIO, _Cursor(self))
+
+
+class _Cursor:
+    """One reader's position in a file that threads share."""
+
+    def __init__(self, store: ScratchStore) -> None:
+        self._store = store
+        self._position = 0
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> None:
+        self._position = offset + (self._position if whence == os.SEEK_CUR else 0)
+
+    def read(self, length: int) -> bytes:
+        with self._store.lock:
+            self._store.file.seek(self._position)
+            data = self._store.file.read(length)
+        self._position += len(data)
+        return data
 
 
 class Span:
@@ -169,11 +231,8 @@ class Span:
             with RELOCATION:
                 store, offset = self.store, self.offset
                 file = stack.enter_context(store.open())
-            if offset + self.length > store.size:
-                raise DataError(
-                    f"{quoted(store.location)} is too short: it has {store.size:,} bytes, "
-                    f"and the model needs {offset + self.length:,}."
-                )
+            if shortfall := store.shortfall(offset + self.length):
+                raise DataError(shortfall)
             file.seek(offset)
             yield file
 
@@ -185,32 +244,55 @@ Moves = list[tuple[Span, int]]
 """Spans, each with the offset at which it was written."""
 
 
+def blocks(chunk: Chunk) -> Iterable[bytes]:
+    return chunk.blocks() if isinstance(chunk, Span) else (chunk,)
+
+
 def write_chunks(file: BinaryIO, chunks: Iterable[Chunk], advance: Callable[[int], None]) -> Moves:
     """Stream `chunks` into `file`, telling `advance` the size of each block."""
     moves = []
     for chunk in chunks:
         if isinstance(chunk, Span):
             moves.append((chunk, file.tell()))
-        for block in chunk.blocks() if isinstance(chunk, Span) else (chunk,):
+        for block in blocks(chunk):
             file.write(block)
             advance(len(block))
     return moves
 
 
-def set_aside(spans: list[Span]) -> None:
+def counter(chunks: Iterable[Chunk], progress: Progress) -> Callable[[int], None]:
+    """An `advance` that reports what share of `chunks` has been written."""
+    done, total = 0, max(sum(map(len, chunks)), 1)
+
+    def advance(size: int) -> None:
+        nonlocal done
+        done += size
+        progress(done / total)
+
+    return advance
+
+
+def holds(path: Path, chunks: list[Chunk], progress: Progress) -> bool:
+    """Whether `path` is a file of exactly this content."""
+    if not path.is_file() or path.stat().st_size != sum(map(len, chunks)) or not os.access(path, os.R_OK):
+        return False
+    advance = counter(chunks, progress)
+    with path.open("rb") as file:
+        for block in chain.from_iterable(map(blocks, chunks)):
+            if file.read(len(block)) != block:
+                return False
+            advance(len(block))
+    return True
+
+
+def set_aside(spans: list[Span], advance: Callable[[int], None] = lambda size: None) -> None:
     """Move `spans` to a private temporary file, which goes when the last of them does."""
     if not spans:
         return
-    folder = tempfile.mkdtemp(prefix="netwright-")
-    try:
-        path = Path(folder, "weights")
-        with path.open("wb") as file:
-            moves = write_chunks(file, spans, lambda size: None)
-        store = FileStore(path)
-    except BaseException:
-        shutil.rmtree(folder)
-        raise
-    weakref.finalize(store, shutil.rmtree, folder, ignore_errors=True)
+    store = ScratchStore()
+    moves = write_chunks(store.file, spans, advance)
+    store.file.flush()
+    store.size = store.file.tell()
     for span, offset in moves:
         span.move(store, offset)
 

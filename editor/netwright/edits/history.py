@@ -66,13 +66,14 @@ class History:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._listeners: list[Listener] = []
-        self._saved: Step | None = None
         self._frozen_because = ""
         self._findings = Findings()
         self._open: Step | None = None
         self.steps: list[Step] = []
         self.position = 0
         """How many of the steps are in effect. The rest can be redone."""
+        self.saved: Step | None = None
+        """The latest step at the last save."""
 
     @property
     def latest(self) -> Step | None:
@@ -85,14 +86,14 @@ class History:
 
     @property
     def modified(self) -> bool:
-        return self.latest is not self._saved
+        return self.latest is not self.saved
 
     def mark_saved(self) -> None:
-        self._saved = self.latest
+        self.saved = self.latest
 
-    def subscribe(self, listener: Listener) -> None:
+    def subscribe(self, listener: Listener, first: bool = False) -> None:
         """Have `listener` called with the primitives that each edit, undo and redo applied."""
-        self._listeners.append(listener)
+        self._listeners.insert(0 if first else len(self._listeners), listener)
 
     def unsubscribe(self, listener: Listener) -> None:
         self._listeners.remove(listener)

@@ -37,7 +37,7 @@ def files_of(origin: Origin) -> list[FileStore]:
 
 
 def identity(store: FileStore) -> str:
-    """The file's size, its time, and a digest of a megabyte from all over it. Unlike its stamp, it outlasts a restart."""
+    """Its size, its time, and a digest of a megabyte from all over it. Unlike its stamp, this outlasts a restart."""
     digest, stride = hashlib.sha256(), max(store.size // _SAMPLES, _SAMPLE)
     try:
         for start in (*range(0, store.size, stride), max(store.size - _SAMPLE, 0)):

@@ -1,8 +1,8 @@
 """Any part of a document as plain data, so that no primitive and no codec needs code of its own in the journal.
 
-Each object gets a number and a row: its kind, its attributes, then its items. A row holds what JSON holds, and `[n]` for
-the object numbered n. Only Netwright's own classes and a few containers are allowed, and `unpacking` runs no code of
-theirs.
+Each object gets a number and a row: its kind, its attributes, then its items. A row holds what JSON holds, and `[n]`
+for the object numbered n. Only Netwright's own classes and a few containers are allowed, and `unpacking` runs no code
+of theirs.
 """
 
 from __future__ import annotations
@@ -75,7 +75,7 @@ class Packer:
         self._refer((root,))
         while done < len(objects):
             self._kinds = {}
-            rows = []
+            rows: list[list[Any]] = []
             while done < len(objects) and len(rows) < _LINE:
                 rows.append(self._row(objects[done]))
                 done += 1

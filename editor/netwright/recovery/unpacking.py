@@ -58,7 +58,7 @@ class Unpacker:
             kinds, rows = self._json.decode(line.decode())
             kinds = [(_kind(name), fields) for name, *fields in kinds]
             for kind, *content in rows:
-                row = self._rows[len(self._objects)] = _Row(*kinds[kind], content)
+                row = self._rows[len(self._objects)] = _Row(kinds[kind][0], kinds[kind][1], content)
                 self._objects.append(self._begin(row, frame.data))
         filled = [(self._objects[number], row) for number, row in self._rows.items() if isinstance(row.kind, type)]
         for number, (thing, row) in enumerate(filled):
@@ -88,7 +88,8 @@ class Unpacker:
         return base.__new__(kind)
 
     def _leaf(self, kind: str, content: list[Any], data: Span) -> Any:
-        match kind, *content:
+        leaf: list[Any] = [kind, *content]
+        match leaf:
             case "place", *_:
                 return Span.__new__(Span)
             case "path", text:

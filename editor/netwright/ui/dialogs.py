@@ -19,21 +19,22 @@ def _box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageB
     return box
 
 
-def tell(parent: QWidget | None, text: str, details: str = "", problem: bool = True) -> None:
+def tell(parent: QWidget | None, text: str, details: str = "", problem: bool = True) -> QMessageBox:
     """Returns at once."""
     box = _box(parent, QMessageBox.Icon.Warning if problem else QMessageBox.Icon.Information, text)
     box.setDetailedText(details)
     box.setEscapeButton(box.addButton(QMessageBox.StandardButton.Ok))
     box.open()
+    return box
 
 
-def ask(parent: QWidget, text: str, default: str, *others: str) -> str | None:
-    """The chosen answer, or None for Cancel."""
+def ask(parent: QWidget, text: str, default: str, *others: str, escape: str = "Cancel") -> str | None:
+    """The chosen answer, or None for `escape`."""
     box = _box(parent, QMessageBox.Icon.Question, text)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
     buttons = {answer: box.addButton(answer, _Role.DestructiveRole) for answer in others}
     buttons[default] = box.addButton(default, _Role.AcceptRole)
-    box.setEscapeButton(box.addButton("Cancel", _Role.RejectRole))
+    box.setEscapeButton(box.addButton(escape, _Role.RejectRole) if escape else buttons[default])
     box.setDefaultButton(buttons[default])
     box.exec()
     box.deleteLater()

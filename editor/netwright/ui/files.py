@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from netwright import api, codecs
-from netwright.errors import CancelledError, Error, FileChangedError
+from netwright.errors import CancelledError, Error
+from netwright.graph import Model
 from netwright.paths import SAMPLE_MODEL
 from netwright.progress import Progress, portion
-from netwright.text import counted, quoted
+from netwright.text import quoted
 from netwright.ui import dialogs, theme
-from netwright.ui.diagram.view import draw
-from netwright.ui.tab import ModelTab
+from netwright.ui.diagram.view import View, draw
+from netwright.ui.tab import ModelTab, Opening
 from netwright.ui.tasks import run_task
 
 if TYPE_CHECKING:
+    from netwright.recovery import Journal
+    from netwright.ui.safety.guard import Guard
+    from netwright.ui.safety.saving import Saving
     from netwright.ui.window import MainWindow
 
 _PICTURES = {".svg": "SVG", ".png": "PNG", ".pdf": "PDF"}
@@ -36,10 +41,32 @@ class Files(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window = window
+        self._guard: Guard | None = None
+        self._pictured = QTimer(self, singleShot=True, interval=0)
 
     def start(self) -> None:
-        """What follows the start of the application, once its window is up."""
+        """What follows the start of the application. The rest waits for the first picture, if one is on its way."""
         self.open_failed.connect(self._window.report)
+        sys.excepthook = lambda kind, error, trace: self._report_fault(error)
+        self._pictured.timeout.connect(self._start_guard)
+        if all(tab.ready for tab in self._window.model_tabs()):
+            self._pictured.start()
+
+    def _report_fault(self, error: BaseException) -> None:
+        from netwright.ui.safety.faults import report_fault
+
+        report_fault(self._window, error)
+
+    def _start_guard(self) -> None:
+        if self._guard is None:
+            from netwright.ui.safety.guard import Guard
+
+            self._guard = Guard(self._window)
+
+    def recover(self) -> None:
+        """Offer what was left for later."""
+        if self._guard:
+            self._guard.offer_recovery(asked_for=True)
 
     def folder(self) -> Path:
         """Where a file dialog starts."""
@@ -62,11 +89,51 @@ class Files(QObject):
             if is_open and not (tab.ready and tab.document.origin.changed_on_disk):
                 window.tabs.setCurrentWidget(tab)
                 return tab
-        tab = ModelTab(source, window.settings.preferences, window.flat, title)
-        tab.loaded.connect(lambda: self._note_recent(tab))
+        flat, horizontal = window.flat or None, window.settings.preferences.horizontal
+        tab = self.make_tab(source, title, lambda model: View(model.graph, flat, horizontal))
+        tab.loaded.connect(lambda: self._welcome(tab))
         tab.load_failed.connect(lambda error: self._give_up(tab, error))
+        tab.canvas.drawn.connect(self._pictured.start)
+        tab.closing.connect(self._pictured.start)
         window.add_tab(tab)
         return tab
+
+    def make_tab(
+        self,
+        source: Path | api.Document,
+        title: str,
+        view_of: Callable[[Model], View],
+        edit: Callable[[api.Document], None] | None = None,
+    ) -> ModelTab:
+        """One that is not in the window yet. `edit` changes the model before it is drawn."""
+        guard = self._guard
+
+        def prepare(document: api.Document) -> Journal | None:
+            if edit:
+                edit(document)
+            return guard.journal_for(document, title) if guard else None
+
+        tab = ModelTab(Opening(source, title, prepare, view_of), self._window.settings.preferences)
+        tab.saved.connect(lambda: self._note_recent(tab))
+        return tab
+
+    def replace(self, old: ModelTab, new: ModelTab) -> None:
+        """Put `new`, which is ready, in the place of `old`. The keyboard stays with whatever else has it."""
+        window, focused = self._window, self._window.focusWidget()
+        current = new if window.tab is old else window.tab
+        window.add_tab(new)
+        window.tabs.tabBar().moveTab(window.tabs.indexOf(new), window.tabs.indexOf(old))
+        self._welcome(new)
+        window.remove_tab(old)
+        assert current
+        window.tabs.setCurrentWidget(current)
+        if focused and focused.isVisible():
+            focused.setFocus()
+
+    def _welcome(self, tab: ModelTab) -> None:
+        self._note_recent(tab)
+        if self._guard:
+            self._guard.protect(tab)
 
     def _note_recent(self, tab: ModelTab) -> None:
         if tab.path:
@@ -84,65 +151,16 @@ class Files(QObject):
 
     def save(self, tab: ModelTab, then: Callable[[], object] = _nothing) -> None:
         """`then` follows only a save that succeeded."""
-        if tab.path is None:
-            self.save_as(tab, then)
-        elif self._may_save(tab):
-            self._write(tab, tab.path, then)
+        self.saving(tab, then).in_place()
 
-    def save_as(self, tab: ModelTab, then: Callable[[], object] = _nothing) -> None:
-        if self._may_save(tab):
-            self._choose_and_write(tab, then)
+    def saving(self, tab: ModelTab, then: Callable[[], object] = _nothing, external_data: bool | None = None) -> Saving:
+        from netwright.ui.safety.saving import Saving
 
-    def _choose_and_write(self, tab: ModelTab, then: Callable[[], object]) -> None:
-        codec = codecs.codec(tab.document.model.format)
-        suggestion = tab.path or self.folder() / f"{tab.name.lower()}{codec.SUFFIX}"
-        if path := dialogs.choose_destination(self._window, "Save as", suggestion, {codec.SUFFIX: codec.TITLE}):
-            self._write(tab, path, then)
+        return Saving(self._window, tab, then, external_data)
 
-    def _may_save(self, tab: ModelTab) -> bool:
-        if not tab.editable or not self._window.panels.inspector.commit_pending():
-            return False
-        errors = [problem for problem in tab.examiner.problems or () if problem.severity == "error"]
-        if errors and tab.modified:
-            question = f"The model has {counted(len(errors), 'error')}, and may not run.\n\n{errors[0].message}"
-            return dialogs.ask(self._window, question, "Save Anyway") is not None
-        return True
-
-    def _write(self, tab: ModelTab, path: Path, then: Callable[[], object], overwrite: bool = False) -> None:
-        document, was_single_file = tab.document, not tab.document.origin.data_files
-
-        def set_saving(saving: bool) -> None:
-            tab.saving = saving
-            tab.state_changed.emit()
-
-        def saved(_: None) -> None:
-            set_saving(False)
-            self._note_recent(tab)
-            beside = document.origin.data_files
-            self._window.say(
-                f"Saved {tab.name}" + (f", with its weights in {counted(len(beside), 'data file')}." if beside else ".")
-            )
-            if beside and was_single_file:
-                text = f"The model is too large for one file. Keep it with its weights, in {quoted(beside[0])}."
-                dialogs.tell(self._window, text, problem=False)
-            then()
-
-        def failed(error: Error) -> None:
-            set_saving(False)
-            if isinstance(error, CancelledError):
-                self._window.say("Nothing was saved.")
-            elif not isinstance(error, FileChangedError):
-                dialogs.tell(self._window, f"Nothing was saved. {error}")
-            elif (answer := dialogs.ask(self._window, str(error), "Save As…", "Overwrite")) == "Overwrite":
-                self._write(tab, path, then, overwrite=True)
-            elif answer:
-                self._choose_and_write(tab, then)
-
-        task = run_task(
-            tab, lambda progress: document.save(path, overwrite=overwrite, progress=progress), saved, failed
-        )
-        tab.busy_card.watch(task, f"Saving {quoted(path.name)}…")
-        set_saving(True)
+    def commit_typing(self, tab: ModelTab) -> bool:
+        """Make an edit of what is typed in the inspector. False if it is refused."""
+        return tab is not self._window.tab or not tab.editable or self._window.panels.inspector.commit_pending()
 
     def close(self, tab: ModelTab) -> None:
         if self.may_discard(tab, lambda: self.close(tab)):
@@ -151,8 +169,7 @@ class Files(QObject):
     def may_discard(self, tab: ModelTab, retry: Callable[[], object]) -> bool:
         """Whether `tab` can go now. If the user has it saved first, `retry` follows the save."""
         window = self._window
-        if tab is window.tab and tab.editable:
-            window.panels.inspector.commit_pending()
+        self.commit_typing(tab)
         if not (tab.modified or tab.saving):
             return True
         window.tabs.setCurrentWidget(tab)

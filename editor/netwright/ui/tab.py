@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
@@ -15,10 +15,10 @@ from netwright.analysis.groups import Group
 from netwright.edits.changes import Change
 from netwright.edits.primitives import Primitive
 from netwright.errors import Error
-from netwright.graph import Graph, Node, Value
+from netwright.graph import Graph, Model, Node, Value
 from netwright.layout import LayoutCache
 from netwright.progress import Progress, portion
-from netwright.text import printable
+from netwright.text import counted, printable
 from netwright.ui.breadcrumbs import Breadcrumbs
 from netwright.ui.browser import Browser
 from netwright.ui.busy import BusyCard
@@ -33,9 +33,23 @@ from netwright.ui.following import Follower
 from netwright.ui.settings import Preferences
 from netwright.ui.tasks import Task, run_task
 
+if TYPE_CHECKING:
+    from netwright.recovery import Journal
+
+
+class Opening(NamedTuple):
+    """What a tab is to show. The functions run on the worker that loads it."""
+
+    source: Path | api.Document
+    title: str
+    """For a model that has no file."""
+    prepare: Callable[[api.Document], Journal | None]
+    view_of: Callable[[Model], View]
+
 
 class _Loaded(NamedTuple):
     document: api.Document
+    journal: Journal | None
     faces: NodeFaces
     cache: LayoutCache
     view: View
@@ -51,6 +65,10 @@ class ModelTab(QWidget):
     """Work in the background ended in this `Error`."""
     state_changed = Signal()
     """Something that the title, the actions or the panels depend on."""
+    saved = Signal()
+    unprotected = Signal(str)
+    """The journal has stopped, for this reason. It is emitted on any thread."""
+    closing = Signal()
 
     rewired = Signal()
     """An edit has changed the structure of the graph on the canvas."""
@@ -60,11 +78,12 @@ class ModelTab(QWidget):
     follower: Follower
     examiner: Examiner
 
-    def __init__(self, source: Path | api.Document, preferences: Preferences, flat: bool, title: str) -> None:
-        """`title` names a model that has no file."""
+    def __init__(self, opening: Opening, preferences: Preferences) -> None:
         super().__init__()
-        self._title = title
-        self._given_path = source.absolute() if isinstance(source, Path) else None
+        self._title = opening.title
+        self._given_path = opening.source.absolute() if isinstance(opening.source, Path) else None
+        self._notices: dict[str, QWidget] = {}
+        self.journal: Journal | None = None
         self.ready = False
         self.saving = False
         self.canvas = Canvas(self)
@@ -72,16 +91,16 @@ class ModelTab(QWidget):
         self.minimap.set_wanted(preferences.minimap)
         self.busy_card = BusyCard(self.canvas)
         self._breadcrumbs = Breadcrumbs(self)
-        column = QVBoxLayout(self)
+        self._column = column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self._breadcrumbs)
         column.addWidget(self.canvas, 1)
         self.setFocusProxy(self.canvas)
-        self._loading = run_task(
-            self, lambda progress: _load(source, preferences, flat, progress), self._adopt, self._fail
-        )
-        self.busy_card.watch(self._loading, f"Opening {self.name}…")
+        self.loading = run_task(self, lambda progress: _load(opening, preferences, progress), self._adopt, self._fail)
+        self.busy_card.watch(self.loading, f"Opening {self.name}…")
+        self.unprotected.connect(self._show_unprotected)
+        self.saved.connect(self._show_files)
 
     @property
     def path(self) -> Path | None:
@@ -110,11 +129,26 @@ class ModelTab(QWidget):
 
     def shut(self) -> None:
         """Stop all work, and let the model's memory go."""
-        self._loading.abandon()
+        self.closing.emit()
+        self.loading.abandon()
+        if self.journal:
+            self.journal.close()
         if self.ready:
             self.document.history.unsubscribe(self._follow_edit)
         self.deleteLater()
         gc.unfreeze()
+
+    def show_notice(self, topic: str, text: str, choices: Mapping[str, Callable[[], object]] | None = None) -> None:
+        """In place of the last one on `topic`. With no text, there is none."""
+        if old := self._notices.pop(topic, None):
+            old.hide()
+            old.deleteLater()
+        if text:
+            from netwright.ui.notice import Notice
+
+            self._notices[topic] = Notice(self, text, choices or {})
+            self._column.insertWidget(0, self._notices[topic])
+            self._notices[topic].show()
 
     def selected_nodes(self) -> list[Node]:
         """Those of selected groups included."""
@@ -135,7 +169,7 @@ class ModelTab(QWidget):
         self.load_failed.emit(error)
 
     def _adopt(self, loaded: _Loaded) -> None:
-        self.document = loaded.document
+        self.document, self.journal = loaded.document, loaded.journal
         self.browser = Browser(loaded.document, self.canvas, loaded.view, loaded.faces, loaded.cache)
         self.follower = Follower(self.browser)
         self.examiner = Examiner(loaded.document.model, self)
@@ -149,7 +183,23 @@ class ModelTab(QWidget):
         self.document.history.subscribe(self._follow_edit)
         self.browser.show(loaded.view, loaded.diagram, None)
         self.examiner.schedule()
+        self._show_faults()
         self.loaded.emit()
+
+    def _show_faults(self) -> None:
+        faults = self.document.origin.faults
+        others = f" So it is with {counted(len(faults) - 1, 'other data file')}." if len(faults) > 1 else ""
+        advice = "The graph is whole, but these weights cannot be shown, run or saved elsewhere."
+        self.show_notice("data", f"{faults[0]}{others} {advice}" if faults else "")
+
+    def _show_files(self) -> None:
+        """A save settles whatever was to be said about the files."""
+        for topic in list(self._notices):
+            self.show_notice(topic, "")
+        self._show_faults()
+
+    def _show_unprotected(self, reason: str) -> None:
+        self.show_notice("journal", reason)
 
     def _enter(self, graph: Graph) -> None:
         self.browser.enter(graph)
@@ -187,11 +237,13 @@ class ModelTab(QWidget):
         self.canvas.mark(errors=marks["error"], warnings=marks["warning"])
 
 
-def _load(source: Path | api.Document, preferences: Preferences, flat: bool, progress: Progress) -> _Loaded:
+def _load(opening: Opening, preferences: Preferences, progress: Progress) -> _Loaded:
     with api.collector_paused():
+        source = opening.source
         document = api.open(source, progress=portion(progress, 0, 0.3)) if isinstance(source, Path) else source
+        journal = opening.prepare(document)
         faces, cache = NodeFaces(document.model, preferences.names, preferences.attributes), LayoutCache()
-        view = View(document.graph, flat or None, preferences.horizontal)
-        loaded = _Loaded(document, faces, cache, *draw(document.model, view, faces, cache, portion(progress, 0.3, 1)))
+        view = opening.view_of(document.model)
+        drawn = draw(document.model, view, faces, cache, portion(progress, 0.3, 1))
         gc.freeze()  # going through a large model stalls every later collection; closing the tab thaws it
-    return loaded
+    return _Loaded(document, journal, faces, cache, *drawn)

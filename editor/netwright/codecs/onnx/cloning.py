@@ -50,7 +50,7 @@ def clone(model: Model, independent: bool) -> tuple[Model, Origin]:
     if independent:
         set_aside([span for span in spans if not isinstance(span.store, MemoryStore)])
     else:
-        origin.data_files = [store.location for store in locations]
+        origin.data_stores = list(locations)
     stores = {location: store for store, location in locations.items()}
     return Reader(DataFiles(origin, stores), ignore_progress).model(message), origin
 

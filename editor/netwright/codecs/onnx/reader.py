@@ -24,8 +24,10 @@ from netwright.codecs.onnx.sources import (
 )
 from netwright.codecs.onnx.strings import decode, entries, read_opsets, text, texts
 from netwright.codecs.onnx.tensors import OnnxSparseTensor, OnnxTensor
+from netwright.codecs.onnx.text import form_of_content, read_text
 from netwright.codecs.onnx.wire import Message
 from netwright.codecs.origin import Origin
+from netwright.codecs.storage import MemoryStore
 from netwright.errors import OpenError
 from netwright.graph import Attribute, Function, Graph, Model, Node, Value
 from netwright.progress import Progress, portion
@@ -33,12 +35,15 @@ from netwright.progress import Progress, portion
 MAX_NESTING = 32
 """Protobuf, and so every runtime, gives up at about this depth of subgraphs."""
 
+MAX_NODES = 1_000_000
+
 _MAY_HOLD_GRAPH = frozenset({AttributeProto.GRAPH, AttributeProto.GRAPHS, AttributeProto.UNDEFINED})
 _EXTERNAL_KEY = b"location"
 
 
 def read(origin: Origin, progress: Progress) -> Model:
-    store = origin.store
+    origin.text_form = form_of_content(origin)
+    store = MemoryStore(read_text(origin, portion(progress, 0, 0))) if origin.text_form else origin.store
     try:
         with store.open() as file:
 
@@ -87,6 +92,7 @@ class Reader:
         self._plain = PlainAttributes(self._data_files)
         self._progress = progress
         self._done = 0.0
+        self._node_count = 0
 
     def model(self, message: Message) -> Model:
         body = wire.child(message, tags.Model.GRAPH)
@@ -182,6 +188,9 @@ class Reader:
 
     def _nodes(self, messages: list[Message], scope: _Scope, main: bool) -> None:
         """Outputs first and inputs second, since the nodes need not be in order. This is the hot loop of opening."""
+        self._node_count += len(messages)
+        if self._node_count > MAX_NODES:
+            raise OpenError(f"has more than {MAX_NODES:,} nodes, which is too many to open")
         graph, values, plain = scope.graph, scope.values, self._plain
         pending = []
         for index, message in enumerate(messages):

@@ -6,22 +6,22 @@ to one new file.
 
 from __future__ import annotations
 
-import filecmp
 import os
 from collections import defaultdict
 from itertools import count
 from pathlib import Path
 
 from netwright.codecs.external import is_inside
-from netwright.codecs.onnx import wire
+from netwright.codecs.onnx import text, wire
 from netwright.codecs.onnx.tensor_writer import Place, known_span, span_of
 from netwright.codecs.onnx.tensors import OnnxTensor
 from netwright.codecs.onnx.writer import Writer, source_of
 from netwright.codecs.origin import DataFile, Origin, SavePlan
-from netwright.codecs.storage import Chunk, FileStore, Span, Store, join
+from netwright.codecs.storage import Chunk, FileStore, Span, Store, holds, join
 from netwright.errors import SaveError
 from netwright.graph import Model, Tensor
 from netwright.progress import Progress, ignore_progress, portion
+from netwright.text import byte_size, quoted
 
 MAX_FILE_SIZE = 2**31 - 1
 """What protobuf can read."""
@@ -47,17 +47,35 @@ def dump(model: Model) -> bytes:
 def plan_save(
     model: Model, origin: Origin, destination: Path, external_data: bool | None, progress: Progress
 ) -> SavePlan:
-    survey = Writer(model, {}, portion(progress, 0, 0.5))
+    form = text.form_for(origin, destination)
+    limit = text.MAX_INLINE if form else MAX_FILE_SIZE
+    survey = Writer(model, {}, portion(progress, 0, 0.4))
     message = survey.encode()
     edited = message is not source_of(model).message or origin.path is None
     for external in (None, True) if external_data is None else (external_data,):
-        planner = _Planner(model, origin, destination, edited)
+        planner = _Planner(model, origin, destination, edited, portion(progress, 0.4, 0.6))
         planner.place(survey, external)
-        placed = Writer(model, planner.places, portion(progress, 0.5, 1)).encode() if planner.places else message
-        if wire.size(placed) <= MAX_FILE_SIZE:
-            planner.plan.model = list(wire.chunks(placed))
-            return planner.plan
-    raise SaveError(_TOO_LARGE)
+        placed = Writer(model, planner.places, portion(progress, 0.6, 1)).encode() if planner.places else message
+        if wire.size(placed) <= limit:
+            break
+    else:
+        too_much_text = f"The model is larger than the {byte_size(limit)} that are written as text."
+        raise SaveError(too_much_text if form else _TOO_LARGE)
+    plan = planner.plan
+    plan.model = list(wire.chunks(placed))
+    if external and external_data is None:
+        beside = quoted([*plan.new_files, *plan.found_files][-1].location)
+        plan.notice = f"The model is too large for one file, so its weights are in {beside}; keep the two together."
+    if form:
+        _spell(plan, form, origin, destination, portion(progress, 1, 1))
+    return plan
+
+
+def _spell(plan: SavePlan, form: str, origin: Origin, destination: Path, progress: Progress) -> None:
+    written, plan.losses = text.write_text(join(plan.model), form, progress)
+    plan.model, plan.text_form = [written], form
+    if origin.is_own_file(destination) and text.has_comments(origin):
+        plan.losses.append("the comments in the file")
 
 
 def _by_data_file(model: Model, writer: Writer) -> dict[Store, list[Tensor]]:
@@ -70,7 +88,8 @@ def _by_data_file(model: Model, writer: Writer) -> dict[Store, list[Tensor]]:
 
 
 class _Planner:
-    def __init__(self, model: Model, origin: Origin, destination: Path, edited: bool) -> None:
+    def __init__(self, model: Model, origin: Origin, destination: Path, edited: bool, progress: Progress) -> None:
+        self._progress = progress
         self._model = model
         self._origin = origin
         self._destination = destination
@@ -112,7 +131,8 @@ class _Planner:
         if self._edited and not self._origin.is_at(self._destination):
             return False  # the new model gets weights of its own
         if not isinstance(store, FileStore):  # as missing after the save as before it
-            return self._origin.path is not None and self._origin.path.parent.resolve() == self._folder.resolve()
+            path = self._origin.path
+            return bool(path and path.parent.resolve() == self._folder.resolve()) and not self._origin.changed_on_disk
         if self._origin.alone_uses(store, self._destination):  # keep repeated saves from piling up bytes and files
             if 2 * sum(len(span) + _ALIGNMENT for span in spans) < store.size:
                 return False
@@ -134,16 +154,16 @@ class _Planner:
         moves = [(span, span.offset) for span in spans]
         if not os.path.lexists(path):
             self.plan.new_files.append(DataFile(store.location, [Span(store, 0, store.size)], moves))
-        elif path.is_file() and filecmp.cmp(store.path, path, shallow=False):
+        elif self._can_share(path, [Span(store, 0, store.size)]):
             self.plan.found_files.append(DataFile(store.location, [], moves))
         else:
             return False
         return True
 
+    def _can_share(self, path: Path, chunks: list[Chunk]) -> bool:
+        return is_inside(path, self._folder) and holds(path, chunks, self._progress)
+
     def _pack(self, tensors: list[Tensor]) -> None:
-        taken = {new.location for new in self.plan.new_files}
-        names = (f"{self._destination.name}{f'.{number}' if number else ''}.data" for number in count())
-        location = next(name for name in names if name not in taken and not os.path.lexists(self._folder / name))
         chunks: list[Chunk] = []
         offsets: dict[tuple[Store, int, int], int] = {}  # tied weights stay tied
         moves = []
@@ -157,8 +177,15 @@ class _Planner:
                 offsets[key] = size + padding
                 size += padding + len(span)
             moves.append((span, offsets[key]))
-            self.places[tensor] = Place(location, offsets[key], len(span))
-        self.plan.new_files.append(DataFile(location, chunks, moves))
+        taken = {each.location for each in self.plan.new_files + self.plan.found_files}
+        for number in count():
+            location = f"{self._destination.name}{f'.{number}' if number else ''}.data"
+            is_free = not os.path.lexists(self._folder / location)
+            if location not in taken and (is_free or self._can_share(self._folder / location, chunks)):
+                break
+        (self.plan.new_files if is_free else self.plan.found_files).append(DataFile(location, chunks, moves))
+        for tensor, (span, offset) in zip(tensors, moves, strict=True):
+            self.places[tensor] = Place(location, offset, len(span))
 
 
 def _holds_only(store: Store, spans: list[Span]) -> bool:

@@ -19,6 +19,9 @@ VARINT, FIXED64, DELIMITED, GROUP_START, GROUP_END, FIXED32 = range(6)
 LARGE = 4096
 """A field below this size is simply kept in memory."""
 
+MAX_FIELDS = 3_000_000
+"""Of a file, not counting those inside small messages: a million nodes, each with a weight and a stated type."""
+
 _BUFFER = 1 << 16
 _LOOKAHEAD = LARGE + 20  # any small field with its tag and length
 _MAX_DEPTH = 100  # protobuf's own limit
@@ -94,6 +97,7 @@ class Skimmer:
     def __init__(self, store: Store | None, read: Callable[[int, int], bytes]) -> None:
         self._store = store
         self._read = read
+        self._count = 0
 
     def scan(self, start: int, end: int, outline: Outline, depth: int = 0) -> Message:
         if depth > _MAX_DEPTH:
@@ -103,6 +107,8 @@ class Skimmer:
         try:
             while base + at < end:
                 if at >= refill:
+                    if self._store and self._count + len(found) > MAX_FIELDS:
+                        raise DecodeError(f"it has more than {MAX_FIELDS:,} parts")
                     base, at = base + at, 0
                     buffer = self._read(base, min(_BUFFER, end - base))
                     refill = len(buffer) - (_LOOKAHEAD if base + len(buffer) < end else 0)
@@ -119,9 +125,7 @@ class Skimmer:
                     if length > 0x7F:
                         length, at = _read_varint(buffer, at - 1)
                 else:
-                    if field_tag & 7 == GROUP_START:  # only parsing it shows its length
-                        buffer = buffer[:at] + self._read(base + at, end - base - at)
-                    length = _skip(buffer, at, field_tag) - at
+                    length = self._length(buffer, at, field_tag, base + at, end)
                 if base + at + length > end:
                     raise IndexError
                 if length < LARGE:
@@ -133,7 +137,21 @@ class Skimmer:
                 at += length
         except IndexError:
             raise DecodeError("it ends in the middle of a field") from None
+        self._count += len(found)
         return found
+
+    def _length(self, buffer: bytes, at: int, field_tag: int, start: int, end: int) -> int:
+        """The length of content that does not state it. Only parsing a group shows how much of it to read."""
+        while True:
+            try:
+                return _skip(buffer, at, field_tag) - at
+            except IndexError:
+                wanted = min(2 * (len(buffer) - at) + LARGE, end - start)
+                if wanted <= len(buffer) - at:
+                    raise
+                buffer, at = self._read(start, wanted), 0
+                if len(buffer) < wanted:
+                    raise
 
     def _large(self, field_tag: int, start: int, length: int, outline: Outline, depth: int) -> Body:
         if field_tag in outline.children:
@@ -234,7 +252,7 @@ def patch(message: Message, changes: Changes) -> Message:
 
 def with_child(message: Message, wanted: int, part: Message) -> Message:
     """`message` with the singular field that `child` reads set to `part`."""
-    return message if part == (child(message, wanted) or b"") else patch(message, {wanted: [part]})
+    return message if (part or b"") == (child(message, wanted) or b"") else patch(message, {wanted: [part]})
 
 
 def _field(field_tag: int, body: Body) -> Field:

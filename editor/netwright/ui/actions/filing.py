@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
 
+from netwright import codecs
 from netwright.ui.actions import editing
 from netwright.ui.actions.action import Action, Keys, Menu
 from netwright.ui.files import Files
@@ -31,6 +32,10 @@ def _on_file(
     return Action(text, lambda window: window.tab and run(window.files, window.tab), keys, icon, enabled)
 
 
+def _codec(tab: ModelTab) -> codecs.Codec:
+    return codecs.codec(tab.document.model.format)
+
+
 OPEN = Action("&Open…", lambda window: window.files.choose_and_open(), (_Standard.Open,), "open")
 SAVE = _on_file("&Save", Files.save, _Standard.Save, icon="save")
 RECENT = Menu("Open &Recent", ())
@@ -42,10 +47,24 @@ FILE = Menu(
         OPEN,
         RECENT,
         Action("Open the Sa&mple", lambda window: window.files.open_sample()),
+        Action("Reco&ver Unsaved Edits…", lambda window: window.files.recover()),
         None,
         SAVE,
-        _on_file("Save &As…", Files.save_as, "Ctrl+Shift+S"),
+        _on_file("Save &As…", lambda files, tab: files.saving(tab).elsewhere(), "Ctrl+Shift+S"),
+        _on_file(
+            "Save as One &File…",
+            lambda files, tab: files.saving(tab, external_data=False).elsewhere(),
+            when=lambda tab: tab.document.origin.data_files,
+        ),
+        _on_file(
+            "Save with External &Data…",
+            lambda files, tab: files.saving(tab, external_data=True).elsewhere(),
+            when=lambda tab: _codec(tab).HAS_EXTERNAL_DATA,
+        ),
         None,
+        _on_file(
+            "Export as &Text…", lambda files, tab: files.saving(tab).as_text(), when=lambda tab: _codec(tab).TEXT_FORMS
+        ),
         _on_file("&Export Picture…", lambda files, tab: files.export_picture(tab, False), "Ctrl+E"),
         _on_file(
             "Export Picture of Se&lection…",
@@ -57,7 +76,7 @@ FILE = Menu(
         None,
         Action(
             "&Close",
-            lambda window: window.tab and window.files.close(window.tab),
+            lambda window: window.files.close(window.tab) if window.tab else None,
             ("Ctrl+W",),
             enabled=lambda window: window.tab,
         ),

@@ -71,7 +71,8 @@ class Offer(QObject):
         run_task(self, settle, lambda _: None, self._window.report)
 
     def _salvage(self, leftover: Leftover, error: Error) -> None:
-        text = f"The edits to {quoted(leftover.title)} were not restored. {error}\n\nAs a recipe, they may fit another file."
+        text = f"The edits to {quoted(leftover.title)} were not restored. {error}"
+        text += "\n\nAs a recipe, they may fit another file."
         answer = dialogs.ask(self._window, text, "Save as Recipe…", "Discard", escape="Later")
         if answer == "Discard":
             leftover.discard()
