@@ -11,6 +11,7 @@ from netwright import codecs, edits, ops
 from netwright.api.base import PathLike, collector_paused, listed
 from netwright.api.clips import Clip
 from netwright.api.header import HeaderCommands
+from netwright.api.jobs import JobCommands
 from netwright.api.nodes import NodeCommands, Nodes
 from netwright.api.proving import Proving
 from netwright.api.quantization import QuantizationCommands
@@ -26,13 +27,13 @@ from netwright.text import quoted
 if TYPE_CHECKING:
     from netwright.edits.constants import Use
 
-_GROUPS = (NodeCommands, QuantizationCommands, PortCommands, WeightCommands, HeaderCommands)
+_GROUPS = (NodeCommands, QuantizationCommands, PortCommands, WeightCommands, HeaderCommands, JobCommands)
 
 COMMANDS = frozenset(name for group in _GROUPS for name in vars(group) if not name.startswith("_"))
 """The methods that a recipe may call. None of them touches a file."""
 
 
-class Document(NodeCommands, QuantizationCommands, PortCommands, WeightCommands, HeaderCommands, Proving):
+class Document(NodeCommands, QuantizationCommands, PortCommands, WeightCommands, HeaderCommands, JobCommands, Proving):
     """An open model with its history. Each edit is one step of undo; a refused one raises and changes nothing."""
 
     def __init__(self, model: Model, origin: Origin) -> None:

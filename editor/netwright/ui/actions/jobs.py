@@ -1,5 +1,40 @@
-"""The Tools menu."""
+"""The Tools menu. What it does is imported when it is first used."""
 
-from netwright.ui.actions.action import Menu
+from __future__ import annotations
 
-JOBS = Menu("&Tools", ())
+from typing import TYPE_CHECKING
+
+from netwright.ui.actions.action import Action, Menu
+from netwright.ui.actions.quantizing import INTEGER_INTERFACE
+
+if TYPE_CHECKING:
+    from netwright.ui.window import MainWindow
+
+
+def _job(text: str, command: str) -> Action:
+    def run(window: MainWindow) -> None:
+        from netwright.ui.jobs.starting import start
+
+        start(window, command)
+
+    return Action(text, run, enabled=lambda window: window.tab and window.tab.editable, command=command)
+
+
+JOBS = Menu(
+    "&Tools",
+    (
+        _job("Make the &Batch Dynamic…", "make_batch_dynamic"),
+        _job("&Freeze Dimensions…", "freeze_dimensions"),
+        _job("&Simplify", "simplify"),
+        None,
+        _job("Convert the &Opset…", "convert_opset"),
+        _job("Convert the I&R Version…", "convert_ir_version"),
+        _job("Convert to Float&16…", "convert_to_float16"),
+        None,
+        _job("&Merge with Another Model…", "merge"),
+        _job("&Inline Functions", "inline_functions"),
+        _job("&Write Inferred Shapes", "store_shapes"),
+        None,
+        INTEGER_INTERFACE,
+    ),
+)

@@ -1,0 +1,40 @@
+"""Whole-model jobs. Each works on a draft, which leaves the model alone, and comes back as primitives."""
+
+import importlib
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from netwright.edits.primitives import Primitive
+from netwright.errors import EditError
+from netwright.graph import Model
+from netwright.jobs.differences import differences
+from netwright.jobs.draft import Draft
+from netwright.jobs.guard import check_no_harm
+from netwright.jobs.reports import Report
+from netwright.progress import Progress, portion
+
+_PACKAGES = {"onnx": "netwright.jobs.onnx"}
+"""Each has a function for each job, which takes a `Draft` and the job's arguments, and `runtime_refusal`."""
+
+
+class Plan(NamedTuple):
+    primitives: list[Primitive]
+    """They fit the model only for as long as it stays as it was."""
+    report: Report
+
+
+def check_format(model: Model) -> None:
+    if model.format not in _PACKAGES:
+        raise EditError("The jobs are only for ONNX models, since they rest on ONNX's operators and versions.")
+
+
+def plan(model: Model, job: str, arguments: Mapping[str, Any], progress: Progress) -> Plan:
+    """Work a job out. This only reads the model, so it can run on any thread."""
+    check_format(model)
+    draft = Draft(model, portion(progress, 0, 0.7))
+    package = importlib.import_module(_PACKAGES[model.format])
+    getattr(package, job)(draft, **arguments)
+    if draft.step.primitives:
+        check_no_harm(draft, package.runtime_refusal, portion(progress, 0.7, 0.98))
+    primitives = differences(draft, portion(progress, 0.98, 1))
+    return Plan(primitives, Report(draft.title, tuple(draft.changes if primitives else ()), tuple(draft.remarks)))

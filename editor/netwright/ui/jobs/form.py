@@ -1,0 +1,97 @@
+"""The dialog that asks for the options of a job."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QFrame,
+    QLineEdit,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from netwright.errors import Error
+from netwright.ui.forms.labels import Line, Text, one_line
+
+Options = dict[str, Any]
+Editor = TypeVar("Editor", bound=QWidget)
+
+_TALLEST = 420
+
+
+class Form(QDialog):
+    """Each method adds a row, and returns its editor."""
+
+    def __init__(self, parent: QWidget, title: str, note: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(480)
+        self._page = QWidget()
+        self._rows = QFormLayout(self._page)
+        self._rows.setContentsMargins(0, 4, 0, 4)
+        self._scroller = QScrollArea(self, widgetResizable=True)  # a model can have hundreds of inputs
+        self._scroller.setFrameShape(QFrame.Shape.NoFrame)
+        self._scroller.setWidget(self._page)
+        self._refusal = Text(self, role="error")
+        self._buttons = QDialogButtonBox(self)
+        self._buttons.addButton(QDialogButtonBox.StandardButton.Cancel)
+        self._buttons.rejected.connect(self.reject)
+        column = QVBoxLayout(self)
+        for widget in Text(self, note, "muted"), self._scroller, self._refusal, self._buttons:
+            column.addWidget(widget)
+
+    def text(self, label: str, text: str, hint: str = "") -> QLineEdit:
+        return self._add(label, QLineEdit(text, placeholderText=hint))
+
+    def choice(self, label: str, choices: Mapping[Any, str], current: object) -> QComboBox:
+        box = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        for key, text in choices.items():
+            box.addItem(one_line(text, 80), key)
+        box.setCurrentIndex(list(choices).index(current))
+        return self._add(label, box)
+
+    def switch(self, label: str, checked: bool) -> QCheckBox:
+        box = QCheckBox(label)
+        box.setChecked(checked)
+        self._rows.addRow(box)
+        return box
+
+    def ask(self, verb: str, read: Callable[[], Options]) -> Options | None:
+        """What `read` makes of the rows, or None for Cancel. The dialog stays open for as long as that raises."""
+        answers = []
+
+        def accept() -> None:
+            try:
+                answers.append(read())
+            except Error as error:
+                self._refusal.display(str(error))
+            else:
+                self.accept()
+
+        self._buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        self._buttons.accepted.connect(accept)
+        self._scroller.setFixedHeight(min(self._page.sizeHint().height(), _TALLEST))
+        if (
+            first := self._page.findChild(QLineEdit)
+            or self._page.findChild(QComboBox)
+            or self._page.findChild(QCheckBox)
+        ):
+            first.setFocus()
+        if isinstance(first, QLineEdit):
+            first.selectAll()
+        self.exec()
+        self.deleteLater()
+        return answers[0] if answers else None
+
+    def _add(self, label: str, editor: Editor) -> Editor:
+        editor.setAccessibleName(label)
+        self._rows.addRow(Line(self._page, one_line(label, 36)), editor)
+        return editor

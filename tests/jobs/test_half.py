@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+
+import netwright
+from tests.jobs.judging import done, noise, op_types, outputs, parsed, same_results
+from tests.models import odd, weighty
+
+
+def halved(document, **inputs):
+    return same_results(document, inputs, "convert_to_float16", keep_io_types=True, tolerance=2e-2)
+
+
+def test_halves_initializers_and_constant_nodes_and_the_ports():
+    document, x = netwright.load(weighty().SerializeToString()), noise(1, 4)
+    (expected,), size = outputs(document, x=x), len(document.dump())
+    done(document, "convert_to_float16")
+    assert op_types(document) == ["MatMul", "Constant", "Sum"]
+    assert len(document.dump()) < 0.51 * size
+    (found,) = outputs(document, x=x.astype(np.float16))
+    np.testing.assert_allclose(found, expected.astype(np.float16), atol=1e-2, strict=True)
+
+
+def test_kept_ports_are_the_same_values():
+    document = netwright.load(weighty().SerializeToString())
+    ports = [*document.graph.inputs, *document.graph.outputs]
+    halved(document, x=noise(1, 4))
+    assert [*document.graph.inputs, *document.graph.outputs] == ports
+    assert op_types(document).count("Cast") == 2
+
+
+def test_reaches_into_loops_and_functions():
+    document = parsed(
+        """g (float[2] x) => (float[2] y, float[2] z) <int64 n = {3}, float k = {0.5}> {
+        y = Loop (n, , x) <body = b (int64 i, bool go, float[2] v) => (bool on, float[2] next) {
+            on = Identity (go)
+            next = l.F (v, k) }>
+        z = Neg (y) }
+        <domain: "l", opset_import: ["" : 18]> F (a, b) => (o) {
+            c = Constant <value_float = 0.25> ()
+            m = Mul (a, b)
+            o = Add (m, c) }""",
+        imports=', "l" : 1',
+    )
+    halved(document, x=noise(2))
+    assert document.value("v").type.dtype == document.tensor("c").dtype == "float16"
+
+
+def test_sizes_and_scales_stay_exact():
+    document = parsed("""g (float[1,n] x) => (float[1,?] y, int64[2] size) <float[2] scales = {1,2}> {
+        s = Shape (x)
+        f = Cast <to = 1> (s)
+        m = Mul (f, scales)
+        size = Cast <to = 7> (m)
+        a = Abs (x)
+        y = Resize (a, , scales) }""")
+    halved(document, x=noise(1, 4099))
+    assert outputs(document, x=noise(1, 4099))[1].tolist() == [1, 8198]
+
+
+def test_numbers_beyond_its_range():
+    document = parsed("""g (float[2] x) => (float[2] y, float[2] z)
+        <float large = {100000}, float[2] mask = {0,-3e38}, float tiny = {1e-12}> {
+        y = Div (x, large)
+        m = Add (x, mask)
+        s = Softmax (m)
+        z = Add (s, tiny) }""")
+    report = halved(document, x=noise(2))
+    assert document.tensor("large").dtype == "float32"
+    assert document.tensor("mask").numpy().tolist() == [0, -65504]
+    assert document.tensor("tiny").numpy() > 0
+    assert [each.node.name for each in report.remarks if each.node] == ["y", "m"]
+
+
+def test_training_information_is_not_dropped():
+    with pytest.raises(netwright.EditError, match="training"):
+        netwright.open(odd("training_info")).convert_to_float16()
