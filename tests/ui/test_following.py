@@ -74,3 +74,13 @@ def test_random_edits(user, seed):
             random_edit(document, rng)
         user.settle()
         assert_true_to_the_model(browser)
+
+
+def test_a_replacement_stays_inside_its_closed_group_which_counts_it(user):
+    document = user.open(netwright.load(Decoder(16, None).build(12).SerializeToString()))
+    before = user.diagram.contents.faces[user.titles().index("layers ×12")].note
+    gates = [node for node in document.graph.nodes if node.op_type == "Sigmoid"]
+    document.replace_chains([[gate, gate.outputs[0].uses[0]] for gate in gates], "Relu", [(0, 0)])
+    user.settle()
+    assert "Relu" not in user.titles()
+    assert (before, user.diagram.contents.faces[user.titles().index("layers ×12")].note) == ("624 nodes", "612 nodes")

@@ -124,7 +124,7 @@ class Browser(QObject):
 
     def relayout(self) -> None:
         """Draw afresh, with the groups worked out again."""
-        self.change(hierarchy=None, adopted={})
+        self.redraw(self.view.regrouped())
 
     def configure(self, horizontal: bool, names: bool, attributes: bool) -> None:
         if self.busy or (horizontal, names, attributes) != (

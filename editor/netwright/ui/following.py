@@ -6,14 +6,13 @@ from collections import OrderedDict
 from collections.abc import Iterable, Set
 from dataclasses import replace
 
-from netwright.analysis import topology
-from netwright.analysis.groups import Group
 from netwright.api import collector_paused
 from netwright.edits.changes import Change
 from netwright.errors import Error
 from netwright.graph import Function, Graph, Model, Node
 from netwright.progress import Progress, ignore_progress
 from netwright.ui.browser import Browser
+from netwright.ui.diagram.adopting import after_edit
 from netwright.ui.diagram.carrying import Pins, carry_over
 from netwright.ui.diagram.contents import Contents
 from netwright.ui.diagram.diagram import Diagram
@@ -68,12 +67,14 @@ class Follower:
             browser.canvas.select([])
             browser.redraw(View(self._model.graph), lambda new: None)
             return
-        view = _with_new_nodes(browser.view, change)
+        view = after_edit(browser.view, change, self._model)
         base = earlier if its_layout == browser.layouts else browser.diagram
         contents = None
         if not (everything or view.graph in change.rewired or _constants_differ(change, old_faces, browser.faces)):
             contents = _refaced(browser.diagram.contents, change, touched, browser.faces)
-        if not browser.restart() and contents is not browser.diagram.contents:
+        if browser.view.grouped and not view.grouped:
+            browser.redraw(view)
+        elif not browser.restart() and contents is not browser.diagram.contents:
             self._carry_over(view, base, contents)
         browser.drop_stale_selection()
 
@@ -85,16 +86,17 @@ class Follower:
             self._arranged_in = browser.layouts
         keep_untidy = self._arranged_in == browser.layouts or len(base.is_frame) > _QUICK_TO_LAY_OUT
 
-        def carried(progress: Progress) -> Diagram | None:
+        def carried(progress: Progress) -> tuple[Diagram, bool] | None:
             with collector_paused():
-                result = carry_over(base, contents or view.contents(model, faces, progress), pins, spare, unplaced)
-            return result[0] if result and (result[1] or keep_untidy) else None
+                return carry_over(base, contents or view.contents(model, faces, progress), pins, spare, unplaced)
 
-        def show(diagram: Diagram | None) -> None:
-            if diagram is None:
-                browser.redraw(view)
+        def show(result: tuple[Diagram, bool] | None) -> None:
+            if result is None:  # so much has changed that the groups may have too
+                browser.redraw(view.regrouped())
+            elif result[1] or keep_untidy:
+                browser.show(view, result[0], browser.canvas.camera)
             else:
-                browser.show(view, diagram, browser.canvas.camera)
+                browser.redraw(view)
 
         if len(view.graph.nodes) <= _QUICK_TO_GATHER:
             show(carried(ignore_progress))
@@ -131,31 +133,6 @@ def _refaced(contents: Contents, change: Change, touched: Iterable[Node], faces:
         elif isinstance(subject, Terminal):
             fresh[box] = terminal_face(subject)
     return contents if fresh == contents.faces else replace(contents, faces=fresh)
-
-
-def _with_new_nodes(view: View, change: Change) -> View:
-    """New nodes join the neighbourhood on show, and the open group of a neighbour."""
-    if view.graph not in change.rewired:
-        return view
-    nodes = [node for node in change.nodes if node.graph is view.graph]
-    if view.only is not None:
-        view = replace(view, only=view.only.union(nodes))
-    if view.hierarchy is None:
-        return view
-    adopted = dict(view.adopted)
-    for node in nodes:
-        if node not in adopted and not view.hierarchy.knows(node):
-            near = topology.predecessors(node) + [
-                user for value in node.outputs if value for user in topology.consumers(value)
-            ]
-            groups = [view.group_of(other) for other in near]
-            opened = [group for group in groups if _is_open(view, group)]
-            adopted[node] = opened[0] if opened else view.hierarchy.root
-    return replace(view, adopted=adopted)
-
-
-def _is_open(view: View, group: Group) -> bool:
-    return group.parent is None or (group.key in (view.open_groups or ()) and _is_open(view, group.parent))
 
 
 def _is_in(model: Model, graph: Graph) -> bool:

@@ -26,13 +26,18 @@ _FOR_X11 = {
     "libxcb-sync.so.1": "libxcb-sync1",
     "libxcb-xfixes.so.0": "libxcb-xfixes0",
 }
+_FOR_WAYLAND = {
+    "libwayland-client.so.0": "libwayland-client0",
+    "libwayland-cursor.so.0": "libwayland-cursor0",
+}
+_FOR_WINDOW = {"xcb": _FOR_X11, "wayland": _FOR_WAYLAND}
 
 
 def missing_packages(window: bool) -> list[str]:
     """The Debian packages whose libraries Qt needs and cannot find, to draw pictures or also to open a window."""
     if sys.platform != "linux":
         return []
-    needed = _TO_DRAW | _FOR_X11 if window and _platform() == "xcb" else _TO_DRAW
+    needed = _TO_DRAW | _FOR_WINDOW.get(_platform(), {}) if window else _TO_DRAW
     return [package for library, package in needed.items() if not _loads(library)]
 
 

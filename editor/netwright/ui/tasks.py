@@ -113,6 +113,10 @@ def run_task(
     return task
 
 
+def running_tasks() -> int:
+    return len(_running)
+
+
 def stop_all_tasks() -> None:
     """Abandon every task and wait for it, so that none is cut off in the middle of writing a file."""
     for task in _running:

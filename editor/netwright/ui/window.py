@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QMouseEvent
 from PySide6.QtWidgets import QLabel, QMainWindow, QStackedWidget, QTabBar, QTabWidget, QToolButton
 
@@ -20,11 +20,18 @@ from netwright.ui.files import Files
 from netwright.ui.forms.labels import one_line, tooltip
 from netwright.ui.settings import Settings
 from netwright.ui.tab import ModelTab
+from netwright.ui.tasks import run_task
 from netwright.ui.welcome import Welcome
 from netwright.ui.workspace import Workspace
 
 _DEFAULT_SIZE = QSize(1600, 1000)
+_SETTLE = 200  # ms in which the first picture has the machine to itself
 _MESSAGE_TIME = 8000  # ms
+
+
+def _prepare_for_edits(tab: ModelTab) -> None:
+    document = tab.document
+    run_task(tab, lambda progress: document.prepare_for_edits(), lambda _: None, tab.failed.emit)
 
 
 def _editing_tool(tab: ModelTab) -> Tool:
@@ -81,6 +88,7 @@ class MainWindow(QMainWindow):
 
     def add_tab(self, tab: ModelTab) -> None:
         tab.loaded.connect(self._switch)
+        tab.loaded.connect(lambda: QTimer.singleShot(_SETTLE, tab, partial(_prepare_for_edits, tab)))
         tab.canvas.controls.make_tool = partial(_editing_tool, tab)
         tab.failed.connect(self.report)
         tab.state_changed.connect(self._refresh)

@@ -61,7 +61,7 @@ class Menus(QObject):
         menu = QMenu(self._window)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for source in table.CONTEXT_MENUS:
-            for entry in _flattened(source):
+            for entry in flattened(source):
                 if entry is None:
                     menu.addSeparator()  # Qt merges those that end up next to each other
                 elif entry.contextual and self._actions[entry].isEnabled():
@@ -137,10 +137,10 @@ class Menus(QObject):
         menu.addAction("Clear the List", self._window.files.clear_recent).setEnabled(bool(paths))
 
 
-def _flattened(menu: Menu) -> Iterator[Action | None]:
+def flattened(menu: Menu) -> Iterator[Action | None]:
     for entry in menu.entries:
         if isinstance(entry, Menu):
-            yield from _flattened(entry)
+            yield from flattened(entry)
         else:
             yield entry
 

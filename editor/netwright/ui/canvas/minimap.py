@@ -39,6 +39,10 @@ class Minimap(QWidget):
         self.hide()
         canvas.view_changed.connect(self._follow)
 
+    @property
+    def lagging(self) -> bool:
+        return self._redraw_timer.isActive()
+
     def set_wanted(self, wanted: bool) -> None:
         self._wanted = wanted
         self._follow()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count, repeat
@@ -44,6 +44,7 @@ class Filter:
     hidden: Set[Node] = frozenset()
     only: Set[Node] | None = None
     module_of: Callable[[Node], str] | None = None
+    growth: Mapping[Group, int] = field(default_factory=dict)
 
     def face(self, node: Node, faces: NodeFaces) -> Face:
         face = faces.of(node, self.hidden)
@@ -133,7 +134,7 @@ class _Gatherer:
             closed, frame = self._home(group.parent) if group.parent else (-1, -1)
             if group.parent and closed < 0:
                 is_open = group.key in self._shown.open_groups
-                box = self._contents.add_box(group, group_face(group, is_open), frame)
+                box = self._contents.add_box(group, group_face(group, is_open, self._shown.growth.get(group, 0)), frame)
                 closed, frame = (-1, box) if is_open else (box, frame)
             self._homes[group] = closed, frame
         return self._homes[group]

@@ -89,10 +89,10 @@ def _face(look: Look, title: str, note: str = "", category: str = "", rows: tupl
     return Face(look, title, note, category, rows, (math.ceil(width / 2 + PADDING) * 2.0, float(height)))
 
 
-def group_face(group: Group, is_open: bool) -> Face:
+def group_face(group: Group, is_open: bool, growth: int) -> Face:
     if is_open:
         return _face(Look.FRAME, group.title, group.kind)
-    note = " · ".join(filter(None, (group.kind, counted(group.node_count, "node"))))
+    note = " · ".join(filter(None, (group.kind, counted(group.node_count + growth, "node"))))
     return _face(Look.FOLD if group.repeat > 1 else Look.GROUP, group.title, note)
 
 

@@ -29,6 +29,12 @@ class View:
     open_groups: frozenset[str] | None = None
     adopted: Mapping[Node, Group] = field(default_factory=dict)
     """The groups of nodes that are newer than the hierarchy."""
+    gone: frozenset[Node] = frozenset()
+    growth: Mapping[Group, int] = field(default_factory=dict)
+    """How many nodes each group has gained by those two."""
+
+    def regrouped(self) -> View:
+        return replace(self, hierarchy=None, adopted={}, gone=frozenset(), growth={})
 
     def settled(self, model: Model, progress: Progress) -> View:
         """This view with nothing left to choose. A flat one can do without the hierarchy."""
@@ -53,7 +59,9 @@ class View:
         hidden = topology.shape_arithmetic(model, self.graph) if self.hide_shape_arithmetic else set()
         shown = Filter(hidden=hidden, only=self.only)
         if self.hierarchy and self.grouped:
-            shown = Filter(self.group_of, self.open_groups or frozenset(), hidden, None, self.hierarchy.module_of)
+            shown = Filter(
+                self.group_of, self.open_groups or frozenset(), hidden, None, self.hierarchy.module_of, self.growth
+            )
         return gather(self.graph, faces, shown, progress)
 
 
