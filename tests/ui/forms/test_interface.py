@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 
 import netwright
 from tests.models import floats, make_model, odd
+from tests.tflite.models import sample
 
 ENTER = Qt.Key.Key_Return
 
@@ -151,3 +152,12 @@ def test_notes_at_every_level(bench, document, level):
     assert (notes(), len(document.history.steps)) == (("One\ntwo", [("owner", "me")]), 3)
     bench.command(title, 0, "Remove")
     assert notes() == ("One\ntwo", [])
+
+
+def test_what_the_format_rules_out_is_disabled_with_the_reason(bench):
+    document = netwright.load(sample("classifier"))
+    bench.inspect(document)
+    bench.click("Edit the header")
+    assert [bench.field(name).isReadOnly() for name in ("Graph", "Producer")] == [False, True]
+    assert not bench.field("Add an opset").isEnabled()
+    assert bench.field("Add an opset").toolTip() == document.unsupported("set_opset") != ""

@@ -51,7 +51,7 @@ class Roles(Section):
             yield self.command("Make it an input", self._release, "initializer_to_input")
             if value.graph is document.graph:
                 keep = partial(document.initializer_to_input, value, keep_default=True)
-                yield self.command("Make it an input with this default", keep, "initializer_to_input")
+                yield self.command("Make it an input with this default", keep, "keep_default")
         else:
             yield self.command("Make it an input" if value.dangling else "Cut here, to an input", self._cut, "cut")
 
