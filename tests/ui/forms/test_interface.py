@@ -4,6 +4,7 @@ import pytest
 from onnx import helper, numpy_helper
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMenu
 
 import netwright
 from tests.models import floats, make_model, odd
@@ -157,7 +158,12 @@ def test_notes_at_every_level(bench, document, level):
 def test_what_the_format_rules_out_is_disabled_with_the_reason(bench):
     document = netwright.load(sample("classifier"))
     bench.inspect(document)
-    bench.click("Edit the header")
-    assert [bench.field(name).isReadOnly() for name in ("Graph", "Producer")] == [False, True]
-    assert not bench.field("Add an opset").isEnabled()
-    assert bench.field("Add an opset").toolTip() == document.unsupported("set_opset") != ""
+    link = bench.field("Edit the header")
+    assert (link.isEnabled(), link.toolTip()) == (False, document.unsupported("set_header"))
+    bench.inspect(document, document.graph.nodes[0])
+    bench.click("More")
+    (menu,) = bench.visible(QMenu)
+    described = menu.actions()[0]
+    assert (described.text(), described.isEnabled()) == ("Edit Description", False)
+    assert "only the model as a whole" in described.toolTip()
+    menu.close()
