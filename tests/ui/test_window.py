@@ -1,14 +1,17 @@
+import gc
 import shutil
 import threading
+import weakref
 
 import numpy as np
 import onnx
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+import netwright
 from netwright import api
 from netwright.paths import SAMPLE_MODEL
 from netwright.ui import theme
@@ -17,6 +20,7 @@ from netwright.ui.actions.action import Action, Menu
 from netwright.ui.actions.menus import plain
 from netwright.ui.settings import Settings
 from tests.models import ODD, odd, run
+from tests.ui import shortcuts
 from tests.ui.user import LEFT, NO_KEYS, wait
 
 
@@ -164,3 +168,28 @@ def test_no_two_actions_share_a_shortcut_or_a_mnemonic(user):
 
     keys = list(check(Menu("the menu bar", table.MENUS)))
     assert sorted(keys) == sorted(set(keys))
+
+
+def test_the_manual_lists_the_shortcuts_as_they_are(user):
+    assert shortcuts.DOC.read_text("utf-8") == shortcuts.with_current_tables(user.window)
+
+
+def test_a_closed_model_is_let_go(user):
+    def round_trip():
+        document = user.open(netwright.load(SAMPLE_MODEL.read_bytes()))
+        user.click(user.node("Relu"))
+        user.add("Neg")
+        user.press("Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+5", "Ctrl+F")
+        user.type("conv")
+        user.examined()
+        user.will("Discard")
+        user.press("Ctrl+W")
+        return weakref.ref(document.graph.initializers[0].tensor)
+
+    def all_gone():
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        gc.collect()
+        return not any(weight() for weight in weights)
+
+    weights = [round_trip() for _ in range(2)]
+    wait(all_gone, seconds=10)

@@ -153,7 +153,7 @@ class Browser(QObject):
         box = new.contents.box_of.get(subject)
         if box is None and isinstance(subject, Group):
             box = next((new.contents.box_of[node] for node in subject.nodes() if node in new.contents.box_of), None)
-        if box is None:
+        if box is None or subject not in self.diagram.contents.box_of:
             return None
         camera, size = self.canvas.camera, self.canvas.size()
         at = camera.position(*self.diagram.entry(self.diagram.contents.box_of[subject]))
@@ -288,7 +288,7 @@ class Browser(QObject):
         if not items:
             return
         first = items[0]
-        shown_by = _shown_by(first, self.faces)
+        shown_by = self._shown_by(first)
         graph = shown_by.graph if isinstance(shown_by, Node | Value) else self.view.graph
         outside = isinstance(shown_by, Node) and self.view.only is not None and shown_by not in self.view.only
         if graph is not self.view.graph or outside:
@@ -297,11 +297,11 @@ class Browser(QObject):
 
         def arrived() -> None:
             self.canvas.select(items)
-            box = self.diagram.anchor_of(first)
+            box = self.diagram.anchor_of(shown_by)
             if box is not None:
                 self.canvas.reveal(box, center=True)
 
-        view = self._showing(_shown_by(item, self.faces) for item in items[:50])
+        view = self._showing(map(self._shown_by, items[:50]))
         if view == self.view:
             arrived()
         else:
@@ -322,12 +322,12 @@ class Browser(QObject):
                     group = group.parent
         return replace(view, open_groups=frozenset(opened)) if view.grouped else view
 
-
-def _shown_by(item: Node | Value | Group, faces: NodeFaces) -> Node | Value | Group:
-    """The node in or below which `item` is drawn, if it has no box of its own."""
-    value = item.outputs[0] if isinstance(item, Node) and not item.inputs and item.outputs else item
-    if not isinstance(value, Value) or value in value.graph.outputs:
-        return item
-    if value.uses and faces.constant(value):
-        return value.uses[0]
-    return value.producer or item
+    def _shown_by(self, item: Node | Value | Group) -> Node | Value | Group:
+        """The node in or below which `item` is drawn, if it has no box of its own."""
+        value = item.outputs[0] if isinstance(item, Node) and not item.inputs and item.outputs else item
+        if not isinstance(value, Value) or value.returned_by:
+            return item
+        if value.uses and self.faces.constant(value):
+            selected = set(self.canvas.selection)
+            return min(value.uses, key=lambda user: (user not in selected, user.graph is not self.view.graph))
+        return value.producer or item

@@ -48,13 +48,20 @@ class Menus(QObject):
     def refresh(self) -> None:
         window = self._window
         for action, qt in self._actions.items():
-            qt.setEnabled(bool(action.enabled(window)))
+            reason = self._why_not(action)
+            qt.setEnabled(not reason and bool(action.enabled(window)))
+            if action.command:
+                qt.setToolTip(tooltip(reason) or (_tip(plain(action.text), qt) if action.icon else ""))
             if action.checked:
                 qt.setChecked(bool(action.checked(window)))
             if action.detail:
                 detail = one_line(action.detail(window), 70)
                 qt.setText(f"{action.text} {detail.replace('&', '&&')}".strip())
                 qt.setToolTip(_tip(f"{plain(action.text)} {detail}".strip(), qt))
+
+    def _why_not(self, action: Action) -> str:
+        tab = self._window.ready_tab
+        return tab.document.unsupported(action.command) if tab and action.command else ""
 
     def show_context_menu(self, position: QPoint) -> None:
         self.refresh()
@@ -79,7 +86,9 @@ class Menus(QObject):
 
         self.refresh()
         choices = [
-            Choice(plain(action.text), self._places[action], _keys_text(qt), qt, qt.isEnabled())
+            Choice(
+                plain(action.text), self._why_not(action) or self._places[action], _keys_text(qt), qt, qt.isEnabled()
+            )
             for action, qt in self._actions.items()
             if action is not table.PALETTE
         ]
@@ -87,6 +96,7 @@ class Menus(QObject):
 
     def _fill(self, menu: QMenu, source: Menu) -> None:
         menu.aboutToShow.connect(self.refresh)
+        menu.setToolTipsVisible(True)
         if source is filing.RECENT:
             menu.aboutToShow.connect(partial(self._fill_recent, menu))
         for entry in source.entries:
