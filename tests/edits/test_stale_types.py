@@ -5,6 +5,7 @@ import pytest
 
 import netwright
 from netwright.edits.primitives import SetType
+from netwright.paths import SAMPLE_MODEL
 from tests.edits import samples
 from tests.edits.samples import checked_run, numbers, producer
 from tests.models import odd
@@ -122,3 +123,16 @@ def test_symbols_follow_their_input_and_can_be_bound_on_opening(tmp_path):
     assert bound.dump() == model.dump()
     with pytest.raises(netwright.EditError, match="no dimension named “bacth”; it has batch"):
         bound.bind({"bacth": 1})
+
+
+def test_wiring_an_elementwise_node_in_two_steps_costs_no_shape():
+    document = netwright.open(SAMPLE_MODEL)
+    node = document.insert_node("Sub", "image")
+    document.set_literal(node, "B", "127.5")
+    assert str(document.value("scores").type) == "float32[batch, 10]"
+
+
+def test_a_number_typed_where_a_vector_is_needed_is_one():
+    document = netwright.open(SAMPLE_MODEL)
+    document.insert_node("TopK", "scores", [3])
+    assert str(document.value("scores").type) == "float32[batch, 3]"

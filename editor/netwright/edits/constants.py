@@ -16,6 +16,7 @@ from netwright.graph.dtypes import packed_size, unpack
 from netwright.graph.tensor import PatchedTensor
 from netwright.ops.catalog import editing_rules
 from netwright.ops.fitting import UnfitError
+from netwright.ops.specs import parameter_at
 from netwright.text import counted, quoted
 
 Use = Node | tuple[Node, int]
@@ -67,6 +68,9 @@ def literal_for(step: Step, node: Node, position: int, data: Any, dtype: str | N
     parameter = spec.input_name(position) if spec else f"input {position}"
     with literals.refusing(f"Cannot set {quoted(parameter)} of {names.describe(node)}"):
         tensor = literals.tensor_from(data, dtype or literals.dtype_for_input(step.model, node, position, data))
+    formal = parameter_at(spec.inputs, position) if spec else None
+    if formal and formal.is_vector and not tensor.shape:
+        tensor = ArrayTensor(tensor.elements(0, 1))
     base = f"{node.name or node.op_type.lower()}_{parameter.replace(' ', '').replace('[', '').removesuffix(']')}"
     return names.unique_value_name(step.model, base), tensor
 
@@ -85,7 +89,7 @@ def set_tensor(step: Step, value: Value, data: Any, only_for: Use | None = None,
 
 
 def _check_alike(old: Tensor, new: Tensor, data: Any) -> None:
-    """Stored integers mean nothing at another width, and operators are made for the shape. Narrow types come widened."""
+    """Stored integers mean nothing at another width, and operators rely on the shape. Narrow types come widened."""
     given = literals.natural_dtype(data) if isinstance(data, Tensor | np.ndarray | np.generic) else old.dtype
     if DTYPES[new.dtype].bits < 8 and given in DTYPES and DTYPES[given].family == "int":
         given = old.dtype

@@ -54,6 +54,8 @@ class Parameter(NamedTuple):
     type_variable: str = ""
     """Parameters that share one have the same type."""
     doc: str = ""
+    is_vector: bool = False
+    """Whether it must have one dimension, so that a typed `3` can only mean `[3]`."""
 
 
 class AttributeSpec(NamedTuple):

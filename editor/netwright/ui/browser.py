@@ -44,6 +44,8 @@ class Browser(QObject):
     failed = Signal(object)
     value_opened = Signal(object, object)
     """A weight's row was double-clicked: the `Value`, and the `Node` that it is a row of."""
+    node_opened = Signal()
+    """The selected node, which has nothing to go into, was double-clicked."""
 
     def __init__(self, document: Document, canvas: Canvas, view: View, faces: NodeFaces, cache: LayoutCache) -> None:
         super().__init__(canvas)
@@ -176,6 +178,8 @@ class Browser(QObject):
                 self.value_opened.emit(value, item)
             elif inner:
                 self.enter(inner[max(row.inner, 0) if row else 0][1])
+            else:
+                self.node_opened.emit()
         elif isinstance(item, Value) and item.graph is not self.view.graph:
             self.reveal([item])
         else:

@@ -95,6 +95,7 @@ class Workspace(QSplitter):
                 (tab.browser.value_opened, self.open_value),
                 (tab.browser.view_changed, self._show_selection),
                 (tab.state_changed, self._show_operators),
+                (tab.browser.node_opened, self._fill_in),
                 (tab.rewired, self._outline_timer.start),
                 (tab.examiner.types_changed, self._show_types),
                 (tab.examiner.problems_changed, self._show_problems),
@@ -137,6 +138,10 @@ class Workspace(QSplitter):
                 self.open_value(value, user if user and value in user.inputs else None)
                 return True
         return False
+
+    def _fill_in(self) -> None:
+        self.inspector.show()
+        self.inspector.focus_open_input()
 
     def _enter(self, graph: Graph) -> None:
         if self._tab:

@@ -21,7 +21,8 @@ def _is_among(key: str, node: Node) -> bool:
 def shape_sources(node: Node) -> Sequence[Value | None] | None:
     if _is_among("keeps_shape", node):
         return node.inputs[:1]
-    return node.inputs if _is_among("broadcasts", node) else None
+    # An input that is still open counts for nothing, or wiring a node in two steps would cost every shape after it.
+    return [value for value in node.inputs if value] if _is_among("broadcasts", node) else None
 
 
 def shape_inputs(node: Node) -> Sequence[int]:

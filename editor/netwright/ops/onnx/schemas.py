@@ -54,7 +54,9 @@ class SchemaSpec(OperatorSpec):
         spelt = formal.type_str if hasattr(formal, "type_str") else formal.typeStr
         types = tuple(sorted(map(_type_name, formal.types)))
         variable = "" if "(" in spelt else spelt
-        return Parameter(formal.name, Arity[formal.option.name.upper()], types, variable, formal.description or "")
+        is_vector = not {formal.name, f"{self.name}.{formal.name}"}.isdisjoint(table.read("effects")["vectors"].split())
+        arity = Arity[formal.option.name.upper()]
+        return Parameter(formal.name, arity, types, variable, formal.description or "", is_vector)
 
     def _attribute(self, formal: Any) -> AttributeSpec:
         kind = Kind[AttributeProto.AttributeType.Name(formal.type.value).replace("_PROTO", "")]

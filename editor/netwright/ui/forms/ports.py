@@ -11,6 +11,7 @@ from netwright.ui.forms.menus import Command
 from netwright.ui.forms.page import Page, Section
 from netwright.ui.forms.port_rows import InputRow, OutputRow, PortRow, Side, value_entry
 
+_MOST_OFFERED = 5  # an operator with more inputs shows its omitted ones only when asked
 _MOST_ROWS = 16
 
 
@@ -36,13 +37,16 @@ class PortSection(Section):
         self._count = count
         many = count > _MOST_ROWS
         gaps = islice((at for at, value in enumerate(side.values) if value is None), _MOST_ROWS)
-        self._keep_rows(sorted({*(gaps if many else range(max(count, side.counts.start))), *self._chosen}))
+        shown = max(count, side.counts.start)
+        if side.inputs and len(side.formal) <= _MOST_OFFERED:
+            shown = max(shown, len(side.formal))
+        self._keep_rows(sorted({*(gaps if many else range(shown)), *self._chosen}))
         if many and self._list is None:
             self._list = EntryList(self.content, self.heading.text())
             self.body.addWidget(self._list)
         if self._list:
             self._list.display(count if many else 0, cache(self._entry))  # or a repaint would read constants again
-        room = max(count, self._chosen.stop if side.counts.stop < UNBOUNDED else 0) + 1 < side.counts.stop
+        room = max(count, max(shown, self._chosen.stop) if side.counts.stop < UNBOUNDED else 0) + 1 < side.counts.stop
         if self._add:
             show_if(self._add, room)
         show_if(self, bool(self._rows or many or room))
