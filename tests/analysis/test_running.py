@@ -145,6 +145,17 @@ def test_sequences_maps_strings_and_bfloat16(monkeypatch):
         assert dict(runner_engine.trace(job, ignore_progress))[4, 0].tolist() == [[1, 2], [3, 4.5]]
 
 
+def test_a_scan_that_needs_the_shapes_of_its_inputs_runs_in_pieces():
+    ports = [[onnx.ValueInfoProto(name=name) for name in names] for names in (["sum", "row"], ["next"])]
+    body = helper.make_graph([node("Add", ["sum", "row"], ["next"])], "body", *ports)
+    nodes = [node("Neg", ["x"], ["n"]), node("Scan", ["start", "n"], ["t"], body=body, num_scan_inputs=1)]
+    model = make_model(
+        [*nodes, node("Abs", ["t"], ["y"])], [floats("x", [2, 1]), floats("start", [1])], [floats("y", [1])]
+    )
+    result = load(model).prepare_run({"x": [[1], [2]], "start": [0]})
+    assert result.value("t").tolist() == [-3]
+
+
 def test_random_nodes_are_seeded_and_named():
     nodes = [node("RandomNormalLike", ["x"], [name], name) for name in "ab"] + [node("Sub", ["a", "b"], ["y"])]
     document = load(make_model(nodes, [floats("x", [5])], [floats("y", [5])]))

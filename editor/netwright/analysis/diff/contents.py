@@ -1,6 +1,6 @@
-"""Compares tensors, attributes and notes, and says in words how they differ."""
+"""Compares tensors, attributes and quantization, and says in words how they differ."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from netwright.analysis.diff.labels import Labels
 from netwright.analysis.running.deviation import measure
 from netwright.codecs.storage import BLOCK
-from netwright.graph import DTYPES, Array, Attribute, Kind, Notes, PackedTensor, SparseTensor, Tensor
+from netwright.graph import DTYPES, Array, Attribute, Kind, PackedTensor, SparseTensor, Tensor
+from netwright.graph.quantization import Quantization
 from netwright.progress import Progress
 from netwright.text import counted, printable, shorten
 
@@ -87,6 +88,20 @@ def attribute_difference(old: Attribute | None, new: Attribute | None, labels: L
     return transition(_attribute_text(old), _attribute_text(new))
 
 
+def quantization_difference(
+    old: Quantization | None, new: Quantization | None, labels: Labels, progress: Progress
+) -> str:
+    if old and new and old.blocks and new.blocks and old.blocks.shape == new.blocks.shape:
+        parts = zip(old.blocks[1:], new.blocks[1:], strict=True)
+        same = all(not tensor_difference(a, b, labels, progress) if a and b else a is b for a, b in parts)
+    else:
+        same = repr(old) == repr(new)  # NaN is not equal to itself
+    if same:
+        return ""
+    before, after = str(old or "none"), str(new or "none")
+    return f"quantization: {transition(before, after) if before != after else 'other scales or zero points'}"
+
+
 def _attribute_text(attribute: Attribute) -> str:
     if attribute.reference:
         return f"@{attribute.reference}"
@@ -108,16 +123,3 @@ def _short(item: object) -> str:
 def transition(old: object, new: object) -> str:
     """`1 → 2`, or for something that was added or removed, just what it is."""
     return " → ".join(printable(shorten(str(each), 160)) for each in (old, new) if each is not None)
-
-
-def note_entries(notes: Notes) -> dict[str, str]:
-    """A key that is repeated has all its values."""
-    entries = {"description": notes.doc} if notes.doc else {}
-    for key, text in notes.metadata:
-        name = f"metadata {key}"
-        entries[name] = f"{entries[name]}, {text}" if name in entries else text
-    return entries
-
-
-def differing_entries(old: Mapping[str, object], new: Mapping[str, object]) -> Iterator[tuple[str, object, object]]:
-    return ((key, old.get(key), new.get(key)) for key in {**old, **new} if old.get(key) != new.get(key))

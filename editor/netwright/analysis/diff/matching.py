@@ -140,7 +140,7 @@ def _ports(matching: Matching, old: Sequence[Value], new: Sequence[Value]) -> li
     def kind(value: Value) -> Hashable:
         found = value.type
         if not isinstance(found, TensorType):
-            return type(found)
+            return type(found).__name__
         return found.dtype, found.shape and tuple(dim if isinstance(dim, int) else None for dim in found.shape)
 
     if matching.former_names is not None:

@@ -9,11 +9,11 @@ from typing import Literal
 from netwright.analysis.diff.changes import Change, Diff, Renaming, Verb
 from netwright.analysis.diff.contents import (
     attribute_difference,
-    differing_entries,
-    note_entries,
+    quantization_difference,
     tensor_difference,
     transition,
 )
+from netwright.analysis.diff.entries import differing_entries, header_entries, note_entries, opset_entries
 from netwright.analysis.diff.matching import GraphPair, Matching, match_models, pairs_in_turn
 from netwright.analysis.shapes.types import resized
 from netwright.analysis.titles import node_title
@@ -56,7 +56,7 @@ class _Reporter:
         for verb, model in (Verb.REMOVED, old), (Verb.ADDED, new):
             for function in (function for function in model.functions if function not in paired):
                 self._add(Change(verb, "function", printable(function.name), counted(len(function.nodes), "node")))
-        self._entries("model", self._header(old), self._header(new))
+        self._entries("model", header_entries(old, self._labels), header_entries(new, self._labels))
         if self._restated:
             self._add(Change(Verb.CHANGED, "metadata", "stored types", f"of {counted(self._restated, 'inner value')}"))
         self._diff.renamings += (Renaming("dimension", *pair) for pair in self._symbols.items() if pair[0] != pair[1])
@@ -74,33 +74,35 @@ class _Reporter:
         if old.name != new.name:
             self._diff.renamings.append(Renaming(subject, old.name, new.name))
 
-    def _header(self, model: Model) -> dict[str, object]:
-        fields = {
-            "format version": model.format_version,
-            "producer": f"{model.producer_name} {model.producer_version}".strip() or None,
-            "domain": model.domain or None,
-            "version": model.model_version,
-            "further graphs": len(model.side_graphs),
-        }
-        return fields | self._opsets(model) | note_entries(model.notes)
-
-    def _opsets(self, owner: Model | Function) -> dict[str, object]:
-        return {f"opset {self._labels.domain(domain)}".strip(): version for domain, version in owner.opsets}
-
     def _entries(
         self,
         where: str,
         old: Mapping[str, object],
         new: Mapping[str, object],
-        elements: Sequence[Node | Value] = (),
+        former: Node | Value | None = None,
+        element: Node | Value | None = None,
     ) -> None:
         for key, before, after in differing_entries(old, new):
             detail = f"{printable(shorten(key, 80))}: {transition(before, after)}"
-            self._add(Change(Verb.between(before, after), "metadata", where, detail, *elements[:2]))  # type: ignore[arg-type]
+            self._add(Change(Verb.between(before, after), "metadata", where, detail, former, element))
+
+    def _value(self, subject: Literal["value", "input", "output"], old: Value, new: Value) -> None:
+        """What any value has."""
+        self._name(subject, old, new)
+        self._notes(old, new)
+        before, after = old.quantization, new.quantization
+        if (before or after) and (detail := quantization_difference(before, after, self._labels, self._pause)):
+            if subject == "value" and new in self._constants:
+                self._add(Change(Verb.CHANGED, "weight", _where(new), detail, old, new))
+            elif subject == "value":
+                where = new.producer or new
+                self._add(Change(Verb.CHANGED, "node", _where(where), detail, old.producer or old, where))
+            else:
+                self._add(Change(Verb.CHANGED, subject, _where(new), detail, old, new))
 
     def _notes(self, old: Node | Value, new: Node | Value) -> None:
         if (before := old.notes) != (after := new.notes):
-            self._entries(_where(new), note_entries(before), note_entries(after), (old, new))
+            self._entries(_where(new), note_entries(before), note_entries(after), old, new)
 
     def _graph(self, pair: GraphPair) -> None:
         old, new, matched = pair.old, pair.new, self._matching.nodes
@@ -119,7 +121,8 @@ class _Reporter:
         self._entries(title, note_entries(old.notes), note_entries(new.notes))
         self._name("function" if isinstance(new, Function) else "graph", old, new)
         if isinstance(old, Function) and isinstance(new, Function):
-            self._entries(title, *(self._opsets(each) | {"attributes": each.parameters} for each in (old, new)))
+            before, after = (opset_entries(each, self._labels) | {"attributes": each.parameters} for each in (old, new))
+            self._entries(title, before, after)
             self._attributes(title, old.defaults, new.defaults, None, None)
 
     def _nearest(self, node: Node) -> Node | None:
@@ -155,8 +158,7 @@ class _Reporter:
             if details:
                 self._add(Change(Verb.CHANGED, subject, _where(value), "; ".join(details), former, value))
             of_model = new is self._matching.new.graph.inputs or new is self._matching.new.graph.outputs
-            self._name(subject if of_model else "value", former, value)
-            self._notes(former, value)
+            self._value(subject if of_model else "value", former, value)
 
     def _same_type(self, old: Type | None, new: Type | None) -> bool:
         """A symbol may have another name, if it has that name everywhere."""
@@ -196,8 +198,7 @@ class _Reporter:
                 if former is not value:
                     details.append(f"output {position}: {_quoted(former)} → {_quoted(value)}")
             elif value not in ports and former not in ports:
-                self._name("value", former, value)
-                self._notes(former, value)
+                self._value("value", former, value)
                 before, after = former.declared_type, value.declared_type
                 if (before or after) and not self._same_type(before, after):
                     self._restated += 1
@@ -254,8 +255,7 @@ class _Reporter:
             details.append(transition(*("constant node" if each.producer else "initializer" for each in (old, new))))
         if any(details):
             self._add(Change(Verb.CHANGED, "weight", _where(new), "; ".join(filter(None, details)), old, new))
-        self._name("value", old, new)
-        self._notes(old, new)
+        self._value("value", old, new)
 
 
 def _where(element: Node | Value) -> str:

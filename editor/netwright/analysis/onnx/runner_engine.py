@@ -1,17 +1,18 @@
 """Runs a snapshot with onnxruntime, in the child process. Nothing is fused, so that every node is still there."""
 
+import copy
 import json
 import os
 import re
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from onnx import ModelProto, TensorProto, helper
+from onnx import ModelProto, TensorProto, TypeProto, helper
 
 from netwright.analysis.onnx import runner_model
 from netwright.analysis.onnx.loading import PREAMBLE
@@ -87,9 +88,7 @@ def trace(job: Job, progress: Progress) -> Iterator[tuple[Port, Data]]:
         progress(step / len(order))
         numbers = order[step : step + max(1, min(most, _PIECE_BYTES // max(largest, 1)))]
         try:
-            piece = cutter.piece([nodes[number] for number in numbers], types)
-            session = _Session(job, piece)
-            results = session.run({each.name: live[each.name] for each in piece.graph.input})
+            results, new_types = _run_piece(job, cutter.piece([nodes[number] for number in numbers], types), live)
         except Refusal as refusal:
             if len(numbers) == 1:
                 raise Refusal(str(refusal), numbers[0]) from None
@@ -98,9 +97,22 @@ def trace(job: Job, progress: Progress) -> Iterator[tuple[Port, Data]]:
         step += len(numbers)
         largest = max(map(size_of, results.values()), default=0)
         live = {name: data for name, data in (live | results).items() if last_use.get(name, -1) >= step}
-        types = {name: session.types.get(name) or types[name] for name in live}
+        types = {name: new_types.get(name) or types[name] for name in live}
         for number in numbers:
             yield from (((number, at), results.pop(name)) for at, name in enumerate(nodes[number].output) if name)
+
+
+def _run_piece(job: Job, piece: ModelProto, live: Mapping[str, Data]) -> tuple[dict[str, Data], dict[str, TypeProto]]:
+    """Inputs get shapes only if need be: a Scan may want them, but they can contradict a branch not taken."""
+    feeds = {each.name: live[each.name] for each in piece.graph.input}
+    with suppress(Refusal):
+        session = _Session(job, piece)
+        return session.run(feeds), session.types
+    for each in piece.graph.input:
+        if isinstance(data := feeds[each.name], np.ndarray) and each.type.HasField("tensor_type"):
+            each.type.CopyFrom(helper.make_tensor_type_proto(each.type.tensor_type.elem_type, data.shape))
+    session = _Session(job, piece)
+    return session.run(feeds), session.types
 
 
 def _feeds(job: Job, model: ModelProto) -> dict[str, Data]:
@@ -117,10 +129,11 @@ class _Session:
         dtypes = {name: dtype_name(each.tensor_type.elem_type) for name, each in self.types.items()}
         self._widened = {name: dtype for name, dtype in dtypes.items() if dtype != "undefined" and _is_foreign(dtype)}
         if self._widened:
+            wider = copy.deepcopy(model)
             for name in self._widened:
-                model.graph.node.append(helper.make_node("Cast", [name], [f"{name}#wide"], to=TensorProto.FLOAT))
-                model.graph.output.add(name=f"{name}#wide")
-            self._session = _open(job, model, profiled)
+                wider.graph.node.append(helper.make_node("Cast", [name], [f"{name}#wide"], to=TensorProto.FLOAT))
+                wider.graph.output.add(name=f"{name}#wide")
+            self._session = _open(job, wider, profiled)
 
     def run(self, feeds: Mapping[str, Data]) -> dict[str, Data]:
         asked = [f"{name}#wide" if name in self._widened else name for name in self.types]

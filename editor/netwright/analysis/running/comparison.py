@@ -19,8 +19,9 @@ from netwright.analysis.running.runs import Run, ask_child
 from netwright.analysis.titles import node_title
 from netwright.analysis.weights import weights
 from netwright.errors import DataError, RunError
-from netwright.graph import DTYPES, Model, Node, Value
-from netwright.graph.types import shape_of
+from netwright.graph import DTYPES, ArrayTensor, Model, Node, Value
+from netwright.graph.quantization import DequantizedTensor
+from netwright.graph.types import element_type, shape_of
 from netwright.progress import Progress, portion
 from netwright.text import counted, printable
 
@@ -124,7 +125,10 @@ def _compare_outputs(
     found = []
     for former, value in pairs:
         if former and value:
-            apart = deviation(old.value(former, progress), new.value(value, progress), allowed)
+            before, after = old.value(former, progress), new.value(value, progress)
+            if former.quantization != value.quantization:
+                before, after = _real(before, former), _real(after, value)
+            apart = deviation(before, after, allowed)
         else:
             apart = incomparable("it was removed" if former else "the original does not have it")
         found.append(OutputComparison(former, value, apart))
@@ -141,7 +145,7 @@ def _blaming_the_original() -> Iterator[None]:
 
 def _old_feeds(matching: Matching, feeds: dict[Value, Data], seed: int) -> dict[Value, Data]:
     """The same values as the new model's, and generated ones of the same sizes for inputs that it no longer has."""
-    shared = {old: feeds[new] for old, new in matching.graphs[0].inputs if new in feeds}
+    shared = {old: _recoded(feeds[new], new, old) for old, new in matching.graphs[0].inputs if new in feeds}
     constants = {matching.former_name(value): value.tensor for value in matching.new.graph.initializers}
     for value in required_inputs(matching.old):
         if value not in shared and (tensor := constants.get(value.name)):  # the input was frozen
@@ -149,6 +153,24 @@ def _old_feeds(matching: Matching, feeds: dict[Value, Data], seed: int) -> dict[
     shapes = {value: data.shape for value, data in shared.items() if isinstance(data, np.ndarray)}
     generated = make_inputs(matching.old, {}, dims_from(matching.old, shapes), seed)
     return generated | {value: fitted(value, data) for value, data in shared.items()}
+
+
+def _real(data: Data, value: Value) -> Data:
+    """The numbers that the data of a quantized value stands for."""
+    if value.quantization and isinstance(data, np.ndarray):
+        return DequantizedTensor(ArrayTensor(data), value.quantization).numpy()
+    return data
+
+
+def _recoded(data: Data, source: Value, target: Value) -> Data:
+    """The data of `source` as `target` would hold the same numbers."""
+    if source.quantization == target.quantization:
+        return data
+    real, wanted, dtype = _real(data, source), target.quantization, element_type(target.type)
+    if not (wanted and len(wanted.scales) == 1 and dtype and "int" in dtype and isinstance(real, np.ndarray)):
+        return real
+    limits = np.iinfo(dtype)
+    return np.asarray(np.clip(np.rint(real / wanted.scales[0]) + sum(wanted.zero_points[:1]), limits.min, limits.max))
 
 
 def _inner_values(matching: Matching) -> dict[Value, Value]:

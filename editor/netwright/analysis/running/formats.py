@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol, cast
 
 from netwright.analysis.running.data import Data
 from netwright.codecs.storage import FileStore
-from netwright.errors import Error
+from netwright.errors import RunError
 from netwright.graph import Model, Node
 from netwright.progress import Progress
 
@@ -32,12 +32,10 @@ class Job(NamedTuple):
     library: Path | None
 
 
-class Refusal(Error):
-    """The runtime would not load or run the model."""
+class Refusal(RunError):
+    """As the child process raises it: the end of a sentence, and the number of the node."""
 
-    def __init__(self, message: str, node: int | None = None) -> None:
-        super().__init__(message)
-        self.node = node
+    node: int | None
 
 
 class Runner(Protocol):

@@ -19,6 +19,7 @@ from netwright.analysis.running.data import Data
 from netwright.analysis.running.formats import Job, Port, Refusal
 from netwright.analysis.tflite.examination import read_refusal
 from netwright.analysis.tflite.runner import is_random, write_snapshot
+from netwright.codecs.tflite.composing import source_of
 from netwright.graph import DTYPES, Attribute, Kind, Node, TensorType, Value
 from netwright.graph.lists import NodeList, ValueList
 from netwright.progress import Progress, ignore_progress
@@ -95,6 +96,7 @@ class _Parts:
         self._path = job.path.with_name(f"part-{id(self)}")
         self._model = model = codecs.read(job.path, ignore_progress)[0]
         model.signatures = ()
+        source_of(model).file.pieces = None  # or each write would first check whether it is the whole file
         graph = model.graph
         self.inputs, self.nodes, self.outputs = list(graph.inputs), list(graph.nodes), list(graph.outputs)
         self._weights = set(graph.initializers)
@@ -122,7 +124,8 @@ def _invoke(job: Job, path: Path, feeds: Mapping[int, Data], warm: bool = False)
             return _compute(Interpreter(str(path), experimental_op_resolver_type=resolver), feeds, warm)
         except (ValueError, RuntimeError) as error:
             refusals.append(str(error))
-    raise Refusal(*read_refusal(refusals[0]))
+    sentence, number = read_refusal(refusals[0])
+    raise Refusal(sentence.rstrip("."), number)
 
 
 def _compute(interpreter: Any, feeds: Mapping[int, Data], warm: bool) -> tuple[list[Data], float]:

@@ -1,10 +1,10 @@
 """What the boxes can be coloured by. It is worked out on another thread."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 
 from netwright.analysis.running.runs import Run
 from netwright.analysis.summary import node_costs
-from netwright.graph import Model, Node, Type, Value
+from netwright.graph import Model, Type, Value
 from netwright.progress import Progress
 from netwright.text import abbreviated, byte_size, counted, duration, printable, shorten
 from netwright.ui.proving.colours import Amounts
@@ -13,13 +13,13 @@ from netwright.ui.proving.colours import Amounts
 def measured_time(run: Run, progress: Progress) -> Amounts:
     times = run.times(progress)
     total = sum(seconds for node, seconds in times.items() if node.graph is run.model.graph)
-    parts: dict[Node, dict[Hashable, float]] = {node: {node: seconds} for node, seconds in times.items()}
+    parts = {node: {node: seconds} for node, seconds in times.items()}
     return Amounts("Measured time", parts, duration, f"{duration(total)} in all, with nothing fused. Grey has no time.")
 
 
 def weight_sizes(model: Model, progress: Progress) -> Amounts:
     costs = node_costs(model, {}, {}, progress)
-    return Amounts("Size of the weights", {node: {**cost.weights} for node, cost in costs.items()}, byte_size)
+    return Amounts("Size of the weights", {node: cost.weights for node, cost in costs.items()}, byte_size)
 
 
 def multiply_accumulates(
@@ -30,5 +30,5 @@ def multiply_accumulates(
     notes = [f"For {sizes}."] if dims else []
     if unknown := sum(cost.macs is None for cost in costs.values()):
         notes.append(f"Unknown for {counted(unknown, 'node')}.")
-    parts: dict[Node, dict[Hashable, float]] = {node: {node: cost.macs} for node, cost in costs.items() if cost.macs}
+    parts = {node: {node: cost.macs} for node, cost in costs.items() if cost.macs}
     return Amounts("Multiply-accumulates", parts, abbreviated, " ".join(notes))

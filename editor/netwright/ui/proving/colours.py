@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject
 
@@ -24,7 +24,7 @@ _RATIO = 4
 
 class Amounts(NamedTuple):
     title: str
-    parts: Mapping[Node, Mapping[Hashable, float]]
+    parts: Mapping[Node, Mapping[Any, float]]
     """What makes up the amount of each node. A part that several nodes of a group share counts once."""
     text: Callable[[float], str]
     note: str = ""
