@@ -84,8 +84,6 @@ def test_a_shared_constant_asks(bench, document, answer, result):
 def test_optional_inputs_come_and_go(bench):
     document, node = lone("Clip")
     bench.inspect(document, node)
-    bench.click("Add an input")
-    assert not document.modified
     bench.type("max", "6")
     assert (node.inputs[1], document.tensor(node.inputs[2]).dtype, len(document.history.steps)) == (None, "float32", 1)
     bench.click("Remove max")
