@@ -91,6 +91,15 @@ def test_the_axes_can_be_chosen():
     assert document.value("y").type.shape == (2, "batch", 3)
 
 
+def test_inputs_that_were_edited_by_hand():
+    document = parsed("""g (float[n,2,3] x) => (float[1,6] y, float[1,?] z) <int64[2] a = {1,6}, int64[2] b = {1,-1}> {
+        y = Reshape (x, a)
+        z = Reshape (x, b) }""")
+    report = done(document, "make_batch_dynamic")
+    assert [each.shape for each in outputs(document, x=noise(3, 2, 3))] == [(3, 6), (1, 18)]
+    assert [each.node.name for each in report.remarks] == ["z"]
+
+
 def test_a_dynamic_model_is_left_alone():
     document = parsed("g (float[n,3] x) => (float[n,3] y) { y = Relu (x) }")
     assert not document.make_batch_dynamic().changes

@@ -1,6 +1,7 @@
 """What holds of every job."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +12,9 @@ import pytest
 
 import netwright
 from netwright.api.jobs import finish, prepare
+from netwright.recovery import Journal, find_leftovers
 from tests.jobs.judging import links, noise, parsed, same_results
+from tests.jobs.test_versions import OLD
 from tests.models import odd, run, save_external, weighty
 
 JOBS = {
@@ -70,13 +73,30 @@ def test_unchanged_weights_are_not_read_or_copied(tmp_path, monkeypatch):
     document, x = netwright.open(source), noise(1, 4)
     (expected,), weight = run(source, x=x), document.tensor("w")
     with monkeypatch.context() as patch:
-        patch.setattr(weight, "read", None)
+        patch.setattr(weight, "read", lambda offset, length: pytest.fail("It was read.") if length else b"")
         for job in "make_batch_dynamic", "convert_ir_version", "store_shapes":
             getattr(document, job)(*JOBS[job])
     document.save()
     assert document.tensor("w") is weight
     assert sorted(path.name for path in tmp_path.iterdir()) == ["m.onnx", "weights.bin"]
     np.testing.assert_array_equal(run(source, x=x)[0], expected)
+
+
+def test_the_crash_journal_brings_the_jobs_back(tmp_path):
+    document = parsed(OLD, opset=11, ir=8, imports=', "l" : 1')
+    journal, failures = Journal(document, tmp_path / "journals", "Untitled"), []
+    journal.start(failures.append)
+    document.merge(parsed("g (float[?,1,3,1] p) => (float[?,1,3,1] q) <float w = {2}> { q = Mul (p, w) }"))
+    for job in "inline_functions", "make_batch_dynamic", "convert_to_float16", "simplify", "store_shapes":
+        getattr(document, job)()
+    journal.flush()
+    shutil.copytree(tmp_path / "journals", tmp_path / "left")
+    journal.close()
+    (leftover,) = find_leftovers(tmp_path / "left")
+    restored = leftover.restore()
+    leftover.discard()
+    assert not failures
+    assert restored.dump() == document.dump()
 
 
 def test_cancelling_at_any_point_changes_nothing():

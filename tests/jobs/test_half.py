@@ -71,6 +71,17 @@ def test_numbers_beyond_its_range():
     assert [each.node.name for each in report.remarks if each.node] == ["y", "m"]
 
 
+def test_a_mask_that_is_built_from_shapes_does_not_become_infinite():
+    document = parsed("""g (float[n] x) => (float[n] y) <float lowest = {-3e38}> {
+        s = Shape (x)
+        a = ConstantOfShape <value = float[1] {-3e38}> (s)
+        b = Expand (lowest, s)
+        p = Mul (a, x)
+        q = Mul (b, x)
+        y = Add (p, q) }""")
+    halved(document, x=np.zeros(3, np.float32))
+
+
 def test_training_information_is_not_dropped():
     with pytest.raises(netwright.EditError, match="training"):
         netwright.open(odd("training_info")).convert_to_float16()

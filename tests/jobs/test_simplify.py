@@ -85,6 +85,12 @@ def test_freezing_reaches_every_stored_shape(sizes):
     assert [document.value(name).type.shape for name in "ry"] == [(4, 2, 3), (4, 6)]
 
 
+def test_freezing_a_symbol_that_only_the_input_has():
+    document = parsed("g (float[n,m] x) => (float[?,?] y) { y = Relu (x) }")
+    done(document, "freeze_dimensions", {"m": np.int64(3)}, {"x": [2, None]})
+    assert document.value("x").type.shape == document.value("y").type.shape == (2, 3)
+
+
 def test_freezing_at_a_size_that_cannot_run_is_refused():
     document = parsed("g (float[n,k] x) => (float[n,2] y) { y = MatMul (x, w) }", weights={"w": noise(3, 2)})
     with pytest.raises(BlockedError, match="MatMul") as refusal:

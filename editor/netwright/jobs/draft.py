@@ -100,7 +100,7 @@ class Draft:
         self, op_type: str, inputs: Sequence[Value], output: Value, position: int, *attributes: Attribute
     ) -> Value:
         """Add a node that gives `output`, at a position in the graph of that."""
-        node = Node(names.unique(f"{output.name}/{op_type}", self.model.node_index.has), op_type, "", "", output.graph)
+        node = Node(names.unique(f"{output.name}_{op_type}", self.model.node_index.has), op_type, "", "", output.graph)
         node.inputs, node.outputs, node.attributes = tuple(inputs), (output,), attributes
         wiring.import_domain(self.step, output.graph, "")
         wiring.add_nodes(self.step, output.graph, [node], position)

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from netwright.analysis import child
-from netwright.analysis.onnx.sizes import Sizes
 from netwright.analysis.onnx.snapshot import Snapshot
 from netwright.edits import constants, names
 from netwright.edits.stale.erasing import store
@@ -17,7 +16,7 @@ from netwright.jobs.draft import Draft, place_of
 from netwright.jobs.onnx import batch_search
 from netwright.jobs.onnx.batch_search import Fix
 from netwright.jobs.onnx.shapes import revise_stored
-from netwright.jobs.onnx.survey import survey
+from netwright.jobs.onnx.survey import is_symbol, survey
 from netwright.jobs.ports import fed_input, fed_inputs, is_fixed, likely_batch_axes, tensor_shape
 from netwright.jobs.reports import Remark
 from netwright.progress import portion
@@ -31,7 +30,7 @@ _PLACEHOLDER = "the batch"
 def make_batch_dynamic(draft: Draft, name: str, axes: Mapping[str, int]) -> None:
     draft.title = "Make the batch dynamic"
     names.check_text(name)
-    if Sizes().stated(name) is None:
+    if not is_symbol(name):
         raise EditError(f"{quoted(name)} would pass for a number or an unknown size; give the batch a word for a name.")
     model = draft.model
     chosen = {fed_input(model, key): axis for key, axis in axes.items()} or _likely_axes(draft)
@@ -40,7 +39,7 @@ def make_batch_dynamic(draft: Draft, name: str, axes: Mapping[str, int]) -> None
     if len(sizes) > 1:
         raise EditError(f"The inputs disagree on the batch, which is {' and '.join(map(str, sorted(sizes)))}.")
     size = min(sizes, default=1)
-    symbol = next((each for each in before.values() if isinstance(each, str) and Sizes().stated(each)), name)
+    symbol = str(next(filter(is_symbol, before.values()), name))
     if symbol not in before.values() and any(symbol in (shape_of(each.type) or ()) for each in fed_inputs(model)):
         raise EditError(f"Another dimension is already named {quoted(symbol)}; give the batch another name.")
 
@@ -48,12 +47,14 @@ def make_batch_dynamic(draft: Draft, name: str, axes: Mapping[str, int]) -> None
     snapshot = Snapshot(model, portion(draft.progress, 0, 0.1))
     job = f"{batch_search.__name__}:{batch_search.search.__name__}"
     findings: batch_search.Findings = child.call(
-        job, snapshot.skeleton, _PLACEHOLDER, size, progress=portion(draft.progress, 0.1, 0.4)
+        job, snapshot.skeleton, _PLACEHOLDER, min(sizes, default=None), progress=portion(draft.progress, 0.1, 0.4)
     )
     mender = _Mender(draft, *next(iter(chosen.items())))
     loosened = [value for value, was in before.items() if is_fixed(was)]
     losses = sorted(findings.losses) if loosened else []
     unfixed = {snapshot.nodes[at]: "does not pass the batch on, as far as can be told." for at in losses}
+    for number in sorted(findings.doubts):
+        unfixed[snapshot.nodes[number]] = "moves the batch to its -1. That runs, so it was left; see if it is meant."
     for number, wishes in findings.fixes.items():
         if any(wishes) and not mender.mend(snapshot.nodes[number], wishes):
             unfixed[snapshot.nodes[number]] = "has the batch baked in; inline the functions, and run this again."

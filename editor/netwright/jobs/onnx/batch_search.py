@@ -32,19 +32,23 @@ class Findings(NamedTuple):
     """For each node, what its visits asked for. In a function they may disagree."""
     losses: set[int]
     """The nodes that take the batch and do not pass it on."""
+    doubts: set[int]
+    """The Reshape nodes of a model that was dynamic already, which move the batch and may be meant to."""
 
 
-def search(skeleton: Skeleton, symbol: str, size: int, progress: Progress) -> Findings:
+def search(skeleton: Skeleton, symbol: str, size: int | None, progress: Progress) -> Findings:
+    """`size` is the old batch. Without one, the model may have been exported at 1 and its inputs edited since."""
     return _Search(skeleton, symbol, size, progress).findings
 
 
 class _Search(Inference):
-    def __init__(self, skeleton: Skeleton, symbol: str, size: int, progress: Progress) -> None:
+    def __init__(self, skeleton: Skeleton, symbol: str, size: int | None, progress: Progress) -> None:
         self._symbol = symbol
-        self._size = size
+        self._size = size or 1
+        self._was_fixed = size is not None
         self._outer: dict[Dim, Dim] = {}
         """For a dimension into which the batch was merged, how much of it lies outside the batch."""
-        self.findings = Findings({}, set())
+        self.findings = Findings({}, set(), set())
         super().__init__(skeleton, False, progress)
 
     @property
@@ -56,7 +60,11 @@ class _Search(Inference):
         fixes: tuple[Fix, ...] = ()
         if name in _SHAPE_INPUT or name in _STATES or name == "Concat":
             with suppress(UnknownError, LookupError, TypeError):  # what is malformed or unknown shows in the trial
-                fixes = self._fixes(name, self._apply(step)[0])
+                call = self._apply(step)[0]
+                fixes = self._fixes(name, call)
+                if fixes and name == "Reshape" and -1 in call.items(1) and not self._was_fixed:
+                    self.findings.doubts.add(step.node)
+                    fixes = ()
             self.findings.fixes.setdefault(step.node, set()).add(fixes)
         inputs = list(step.inputs)
         spare = len(self._facts) - 1

@@ -3,21 +3,22 @@
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 from onnx import TensorProto
 
 from netwright.edits import constants, wiring
 from netwright.edits import primitives as p
 from netwright.edits.stale.erasing import store
 from netwright.errors import EditError
-from netwright.graph import Attribute, Function, Graph, Kind, Node, SparseTensor, Tensor, Value
+from netwright.graph import ArrayTensor, Attribute, Function, Graph, Kind, Node, SparseTensor, Tensor, Value
 from netwright.graph.types import with_dtype
 from netwright.jobs.draft import Draft, place_of
 from netwright.jobs.onnx.half_policy import Choice, Policy
 from netwright.jobs.onnx.half_weights import LARGEST, Halved, halve
-from netwright.jobs.onnx.survey import operator_of, survey
+from netwright.jobs.onnx.survey import operator_of, setting, survey
 from netwright.jobs.reports import Remark
 from netwright.jobs.spool import Spool
-from netwright.progress import portion
+from netwright.progress import ignore_progress, portion
 from netwright.text import byte_size, counted, printable, quoted
 
 MOST_HALVED = 4 << 30
@@ -50,7 +51,7 @@ class _Conversion:
     def run(self) -> None:
         draft, policy = self._draft, self._policy
         graphs = list(draft.model.graphs())
-        choices = {node: policy.choose(node) for node in draft.nodes()}
+        choices = {node: self._choose(node) for node in draft.nodes()}
         self._halve_weights(choices)
         ports = {graph: self._halves_ports(graph) for graph in graphs}
         for graph in graphs:
@@ -59,10 +60,6 @@ class _Conversion:
             )
         for node, choice in choices.items():
             self._half.update(value for at, value in enumerate(node.outputs) if value and at in choice.outputs)
-            if operator_of(node) == "Cast" and choice.outputs:
-                draft.set_attributes(
-                    node, (replace(a, value=_CODES[True]) if a.name == "to" else a for a in node.attributes)
-                )
         self._convert_constants(choices, ports)
         for graph in graphs:
             for output in dict.fromkeys(graph.outputs):
@@ -77,6 +74,24 @@ class _Conversion:
             if value.declared_type:
                 store(draft.step, value, with_dtype(value.declared_type, "float16"))
         self._report(choices)
+
+    def _choose(self, node: Node) -> Choice:
+        """Where an attribute decides the type of the output, this changes it."""
+        choice, name = self._policy.choose(node), operator_of(node)
+        if name == "Cast" and choice.outputs:
+            self._set(node, Attribute("to", Kind.INT, _CODES[True]))
+        elif name == "ConstantOfShape" and choice.outputs:
+            filler = setting(node, "value", ArrayTensor(np.zeros(1, np.float32)))
+            halved = filler and halve(filler, self._spool, ignore_progress)
+            if halved is None:
+                return Choice()
+            self._set(node, Attribute("value", Kind.TENSOR, halved.tensor))
+        return choice
+
+    def _set(self, node: Node, new: Attribute) -> None:
+        old = node.attribute(new.name)
+        changed = (replace(new, source=each.source) if each is old else each for each in node.attributes)
+        self._draft.set_attributes(node, changed if old else (*node.attributes, new))
 
     def _is_float(self, value: Value) -> bool:
         return self._policy.is_float(value) or value in self._others

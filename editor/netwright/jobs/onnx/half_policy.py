@@ -6,6 +6,7 @@ from typing import NamedTuple
 from netwright import ops
 from netwright.graph import Graph, Node, Value
 from netwright.jobs.draft import Draft
+from netwright.jobs.onnx.half_weights import AS_GOOD_AS_INFINITE
 from netwright.jobs.onnx.survey import Survey, operator_of, setting
 from netwright.ops.functions import FunctionSpec
 from netwright.ops.onnx.domains import canonical
@@ -18,6 +19,7 @@ _NEEDS_FLOAT32 = {
 }
 _CONTROL = {"If", "Loop", "Scan"}
 _FLOAT32 = 1
+_MOST_SIZES = 256  # elements
 
 
 class Choice(NamedTuple):
@@ -62,6 +64,8 @@ class Policy:
             return Choice(self._floats(node.inputs))
         if spec is None or name in _NEEDS_FLOAT32 or not self._all_typed([*node.inputs, *node.outputs]):
             return Choice()
+        if name == "ConstantOfShape":
+            return Choice(outputs=self._floats(node.outputs))
         if name == "Cast":
             return Choice(
                 self._floats(node.inputs), self._floats(node.outputs if setting(node, "to") == _FLOAT32 else ())
@@ -99,8 +103,11 @@ class Policy:
         return False
 
     def _is_small_constant(self, value: Value) -> bool:
+        """A mask's stand-in for infinity is none: cast late, it would become a true infinity."""
         tensor = self._draft.constant(value)
-        return tensor is not None and tensor.size <= 256
+        if tensor is None or tensor.size > _MOST_SIZES:
+            return False
+        return tensor.dtype != "float32" or not (abs(tensor.numpy()) >= AS_GOOD_AS_INFINITE).any()
 
     def _floats(self, values: Sequence[Value | None]) -> frozenset[int]:
         return frozenset(at for at, value in enumerate(values) if self.is_float(value))

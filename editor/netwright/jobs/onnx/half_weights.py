@@ -10,7 +10,7 @@ from netwright.progress import Progress
 
 LARGEST = float(np.finfo(np.float16).max)
 _SMALLEST = float(np.finfo(np.float16).smallest_subnormal)
-_AS_GOOD_AS_INFINITE = 1e9
+AS_GOOD_AS_INFINITE = 1e9
 """Masks and open bounds are written as numbers from this size up."""
 _BLOCK = 1 << 20
 
@@ -29,7 +29,7 @@ def halve(tensor: Tensor, spool: Spool, progress: Progress) -> Halved | None:
         block = tensor.elements(start, start + _BLOCK)
         sizes = np.abs(block)
         beyond = sizes[(sizes > LARGEST) & np.isfinite(sizes)]
-        if (beyond < _AS_GOOD_AS_INFINITE).any():
+        if (beyond < AS_GOOD_AS_INFINITE).any():
             return None
         clamped |= bool(beyond.size)
         inside = np.copysign(np.clip(sizes, _SMALLEST, LARGEST), block)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from netwright.analysis.onnx.sizes import Sizes
 from netwright.analysis.shapes.types import resized, shapeless
 from netwright.codecs.onnx.sources import GraphSource
 from netwright.edits import constants, names, wiring
@@ -14,6 +13,7 @@ from netwright.graph.types import shape_of
 from netwright.jobs.copying import Copier
 from netwright.jobs.draft import Draft
 from netwright.jobs.onnx import ir, opsets
+from netwright.jobs.onnx.survey import is_symbol
 from netwright.jobs.ports import fed_inputs, is_fixed, likely_connections
 from netwright.jobs.reports import BlockedError, Remark
 from netwright.ops.onnx.domains import STANDARD, canonical
@@ -70,7 +70,7 @@ def _match_types(model: Model, other: Model, wires: _Wires) -> dict[Dim, Dim]:
         if fits and given is not None and wanted is not None:
             pairs = list(zip(given, wanted, strict=False))
             fits = len(given) == len(wanted) and all(a == b or not (is_fixed(a) and is_fixed(b)) for a, b in pairs)
-            symbols |= {b: a for a, b in pairs if _is_symbol(b) and (is_fixed(a) or _is_symbol(a))}
+            symbols |= {b: a for a, b in pairs if is_symbol(b) and (is_fixed(a) or is_symbol(a))}
         if not fits:
             gives, takes = (f"{quoted(each.name)} is {printable(str(each.type))}" for each in (source, target))
             raise EditError(f"{gives}, but the other model's {takes}.")
@@ -79,10 +79,6 @@ def _match_types(model: Model, other: Model, wires: _Wires) -> dict[Dim, Dim]:
         symbols[symbol] = renamed = names.unique(symbol, (ours | theirs).__contains__)
         theirs.add(renamed)
     return symbols
-
-
-def _is_symbol(dim: Dim) -> bool:
-    return isinstance(dim, str) and Sizes().stated(dim) is not None
 
 
 def _symbols(model: Model) -> set[str]:

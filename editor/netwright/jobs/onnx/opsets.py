@@ -145,10 +145,10 @@ class _Converter:
         self.released += node.inputs
         fresh = [each for each in copier.copies.values() if each not in given and each is not subject]
         for each in fresh:
-            each.name = f"{each.op_type if isinstance(each, Node) else 'value'}"
+            each.name = each.op_type if isinstance(each, Node) else "value"
             if isinstance(each, Value):
                 each.declared_type = None
-        draft.name_apart(fresh, f"{node.name or next(filter(None, node.outputs)).name}/")
+        draft.name_apart(fresh, f"{node.name or next(filter(None, node.outputs)).name}_")
         step.do(p.SetOperator(node, p.Operator.of(node), p.Operator(subject.op_type, node.domain)))
         draft.set_attributes(node, attributes)
         wiring.set_inputs(step, node, subject.inputs)

@@ -1,10 +1,11 @@
 """The jobs that change only stored shapes, and bringing those up to date after any other."""
 
 from collections.abc import Mapping
+from numbers import Integral
 from typing import Any
 
 from netwright.analysis.shapes import infer_types
-from netwright.analysis.shapes.types import has_rank, is_typed
+from netwright.analysis.shapes.types import has_rank, is_typed, resized
 from netwright.edits import types
 from netwright.edits.stale.erasing import store, without_sizes
 from netwright.errors import EditError
@@ -12,7 +13,7 @@ from netwright.graph import Function, TensorType, Type, Value, format_shape
 from netwright.graph.types import shape_of, with_shape
 from netwright.jobs.draft import Draft
 from netwright.jobs.onnx.simplifying import reduce
-from netwright.jobs.onnx.survey import Survey, operator_of, survey
+from netwright.jobs.onnx.survey import Survey, is_symbol, operator_of, survey
 from netwright.jobs.ports import fed_input, fed_inputs, is_fixed
 from netwright.jobs.reports import Remark
 from netwright.text import counted, printable, quoted
@@ -24,13 +25,14 @@ def freeze_dimensions(draft: Draft, dims: Mapping[str, int], shapes: Mapping[str
     before = {value: value.declared_type for value in fed_inputs(model)}
     sizes = dict(dims)
     wanted = {fed_input(model, name): shape for name, shape in shapes.items()}
-    for value, shape in wanted.items():
-        _freeze_input(draft, value, shape, sizes)
+    frozen = {value: _frozen(value, shape, sizes) for value, shape in wanted.items()}
     for symbol, size in sizes.items():
-        if type(size) is not int or size < 0:
+        if not isinstance(size, Integral) or isinstance(size, bool) or int(size) < 0:
             raise EditError(f"The size for {quoted(str(symbol))} is a whole number from 0 up, not {size!a}.")
     if sizes:
         types.bind(draft.step, sizes)
+    for value, type in frozen.items():
+        store(draft.step, value, resized(type, lambda dim: sizes.get(dim, dim) if isinstance(dim, str) else dim))
     for value, old in before.items():
         shape = shape_of(value.declared_type)
         if value.declared_type != old and shape is not None:
@@ -47,7 +49,7 @@ def freeze_dimensions(draft: Draft, dims: Mapping[str, int], shapes: Mapping[str
         reduce(draft, found)
 
 
-def _freeze_input(draft: Draft, value: Value, shape: Any, sizes: dict[str, int]) -> None:
+def _frozen(value: Value, shape: Any, sizes: dict[str, int]) -> Type:
     """A symbol that gets a size here gets it everywhere, by way of `sizes`."""
     name, stored = quoted(value.name), value.declared_type
     if not isinstance(stored, TensorType):
@@ -57,12 +59,11 @@ def _freeze_input(draft: Draft, value: Value, shape: Any, sizes: dict[str, int])
     if len(old) != len(new):
         raise EditError(f"{name} has {counted(len(old), 'dimension')}, not {len(new)}.")
     for was, now in zip(old, new, strict=True):
-        if isinstance(was, str) and isinstance(now, int) and was.isidentifier():
+        if isinstance(was, str) and isinstance(now, int) and is_symbol(was):
             was = sizes.setdefault(was, now)
         if is_fixed(was) and now not in (was, None):
             raise EditError(f"A dimension of {name} is {was}, so it cannot be frozen at {printable(str(now))}.")
-    frozen = tuple(now if isinstance(now, int) else was for was, now in zip(old, new, strict=True))
-    store(draft.step, value, with_shape(stored, frozen))
+    return with_shape(stored, tuple(now if isinstance(now, int) else was for was, now in zip(old, new, strict=True)))
 
 
 def revise_stored(draft: Draft, found: Survey, loosened: bool = False) -> None:

@@ -6,10 +6,11 @@ from netwright.analysis import child
 from netwright.analysis.onnx.call import Conflict, is_concrete
 from netwright.analysis.onnx.facts import Fact, dtype_of
 from netwright.analysis.onnx.inference import Inference
+from netwright.analysis.onnx.sizes import Sizes
 from netwright.analysis.onnx.snapshot import OMITTED, Skeleton, Snapshot
 from netwright.analysis.onnx.stale import Stale
 from netwright.analysis.shapes.types import is_typed
-from netwright.graph import Function, Node, TensorType, Type, Value
+from netwright.graph import Dim, Function, Node, TensorType, Type, Value
 from netwright.jobs.draft import Draft
 from netwright.ops.onnx.domains import canonical
 from netwright.progress import Progress, portion
@@ -58,6 +59,11 @@ class _Counting(Inference):
         known = fact.items is not None and dtype_of(fact).startswith("int") and is_concrete(fact.items)
         self.numbers[value] = fact.items if known and self.numbers.get(value, fact.items) == fact.items else None
         super()._define(value, fact, spoiled, failed)
+
+
+def is_symbol(dim: Dim) -> bool:
+    """Whether it is a name that stands for one size, as against what exporters write when they know nothing."""
+    return isinstance(dim, str) and Sizes().stated(dim) is not None
 
 
 def operator_of(node: Node | None) -> str:

@@ -32,7 +32,7 @@ JOBS = Menu(
         _job("Convert to Float&16…", "convert_to_float16"),
         None,
         _job("&Merge with Another Model…", "merge"),
-        _job("&Inline Functions", "inline_functions"),
+        _job("In&line Functions", "inline_functions"),
         _job("&Write Inferred Shapes", "store_shapes"),
         None,
         INTEGER_INTERFACE,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QVBoxLayout
 
 from netwright.jobs.reports import BlockedError, Remark, Report
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from netwright.ui.window import MainWindow
 
 _MOST_SHOWN = 200
+_MARGIN = 20
 _Role = QDialogButtonBox.ButtonRole
 
 
@@ -61,7 +62,10 @@ class ReportDialog(QDialog):
         if any(each.node for each in remarks):
             column.addWidget(Text(self, "Click a line to see its node.", "muted"))
         column.addWidget(self._buttons(bool(changes)))
-        self.resize(600, 320 if self._remarks else 0)
+        self.resize(560, min(130 + 40 * len(self._remarks), 320))
+        # In the corner, since the picture puts a node that is clicked in its middle.
+        corner = tab.mapToGlobal(tab.rect().bottomLeft())
+        self.move(corner + QPoint(_MARGIN, -self.height() - 2 * _MARGIN))
         tab.state_changed.connect(self._check_current)
 
     def _buttons(self, changed: bool) -> QDialogButtonBox:
