@@ -21,6 +21,8 @@ HUB = {
     "piper": ("rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"),
 }
 GENERATED = {
+    "2,000 nodes": "make_llm --layers 38 --hidden 24",
+    "20,000 nodes": "make_llm --layers 380 --hidden 24",
     "10,000 nodes": "make_llm --layers 192 --hidden 16",
     "18,000 nodes": "make_llm --layers 346 --hidden 32",
     "100,000 nodes": "make_llm --layers 1924 --hidden 16",

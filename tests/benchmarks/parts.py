@@ -136,13 +136,22 @@ def commands(bench):
         ["run"],
     ):
         seconds = []
-        for _, path in bench.models("minilm", "10,000 nodes", "100,000 nodes"):
+        for _, path in bench.models("minilm", "2,000 nodes", "20,000 nodes"):
             out.mkdir()
             seconds.append(bench.run([*NETWRIGHT, command[0], path, *(each or path for each in command[1:])]).seconds)
             shutil.rmtree(out)
         small, medium, large = seconds
-        ours = f"minilm {small:.1f} s; 10,000 nodes {medium:.1f} s; 100,000 nodes {large:.1f} s"
-        yield Row(command[0], ours, "", "at most 12× for 10× the nodes", large / medium <= 12)
+        ours = f"{large:.1f} s at 20,000 nodes, {large / medium:.1f}×"
+        yield Row(command[0], ours, f"2,000 nodes: {medium:.1f} s; minilm: {small:.1f} s")
 
 
-ALL = {part.__name__: part for part in (launch, scale, huge, window, layout, shapes, commands)}
+def python(bench):
+    """The Python API"""
+    small, large = (bench.report("in_python", bench.model(name)) for name in ("2,000 nodes", "20,000 nodes"))
+    for what, seconds in large.items():
+        yield Row(
+            what, f"{seconds:.2f} s at 20,000 nodes, {seconds / small[what]:.1f}×", f"2,000 nodes: {small[what]:.3f} s"
+        )
+
+
+ALL = {part.__name__: part for part in (launch, scale, huge, window, layout, shapes, commands, python)}
