@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -34,6 +35,8 @@ class _WindowParser(_Parser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # names come from the model, whatever the locale can spell
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if words and words[0] in _command_names():
             return _run_command(words[0], words[1:])
