@@ -14,6 +14,7 @@ import shutil
 import subprocess
 import sys
 import venv
+from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -38,19 +39,28 @@ def install(extra: str) -> None:
     stamp.write_text(wanted)
 
 
-def install_system_libraries() -> None:
-    """As root on Debian or Ubuntu, as in a container. Anyone else is told by Netwright what to install."""
-    if not (shutil.which("apt-get") and os.geteuid() == 0):
+def install_system_packages(needs_qt: bool) -> None:
+    """As root on Debian or Ubuntu, as in a container. Anyone else is told what to install, if it is needed now."""
+    if sys.platform != "linux":
         return
-    system = runpy.run_path(str(ROOT / "editor" / "netwright" / "ui" / "system.py"))
-    missing = system["missing_packages"](window=True)
-    if not any(Path("/usr/share/fonts").rglob("*.[ot]tf")):
-        missing.append("fonts-dejavu-core")
-    if missing:
-        print(f"Installing the system packages that Qt needs: {' '.join(missing)}", file=sys.stderr)
-        quietly = {"env": {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}, "stdout": subprocess.DEVNULL}
-        subprocess.run(["apt-get", "update"], check=True, **quietly)
-        subprocess.run(["apt-get", "install", "--yes", "--no-install-recommends", *missing], check=True, **quietly)
+    libraries = runpy.run_path(str(ROOT / "editor" / "netwright" / "ui" / "system.py"))["missing_packages"](window=True)
+    for_venv = [] if find_spec("ensurepip") else [f"python3.{sys.version_info.minor}-venv"]  # Debian splits it off
+    missing = for_venv + libraries
+    if shutil.which("apt-get") and os.geteuid() == 0:
+        if not any(Path("/usr/share/fonts").rglob("*.[ot]tf")):
+            missing.append("fonts-dejavu-core")
+        if missing:
+            print(f"Installing the system packages that Netwright needs: {' '.join(missing)}", file=sys.stderr)
+            quietly = {"env": {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}, "stdout": subprocess.DEVNULL}
+            subprocess.run(["apt-get", "update"], check=True, **quietly)
+            subprocess.run(["apt-get", "install", "--yes", "--no-install-recommends", *missing], check=True, **quietly)
+    elif for_venv or (libraries and needs_qt):
+        print(
+            f"Netwright needs system packages that are not installed. On Debian or Ubuntu run “sudo apt-get install "
+            f"{' '.join(missing)}”; elsewhere, install the packages of the same libraries.",
+            file=sys.stderr,
+        )
+        sys.exit(2)
 
 
 def main(arguments: "list[str]") -> int:
@@ -66,8 +76,8 @@ def main(arguments: "list[str]") -> int:
     }
     task = arguments[0] if arguments and arguments[0] in tasks else ""
     try:
+        install_system_packages(needs_qt=task in ("test", "benchmark"))  # the window and `render` look for themselves
         install(task)
-        install_system_libraries()
     except subprocess.CalledProcessError as error:
         print(f"The set-up stopped, because this failed: {' '.join(error.cmd)}", file=sys.stderr)
         return 2
