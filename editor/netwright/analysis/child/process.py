@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import runpy
 import subprocess
 import sys
 import threading
@@ -14,7 +15,22 @@ Reply = tuple[str, Any]
 """What kind of reply it is, and its content."""
 
 # A child that is stuck in native code cannot notice that its parent has gone, so a second, tiny process does.
-_WATCHDOG = "import os, sys; os.read(0, 1); os.kill(int(sys.argv[1]), 9)"
+_WATCHDOG = "import os, sys; os.read(0, 1); os.kill(int(sys.argv[-1]), 9)"
+
+# A bundle has no interpreter to start, so it starts itself.
+_FROZEN = getattr(sys, "frozen", False)
+_AS_WORKER = ["--as-worker"] if _FROZEN else ["-m", __package__]
+_AS_WATCHDOG = ["--as-watchdog"] if _FROZEN else ["-I", "-S", "-c", _WATCHDOG]
+
+
+def act_as_child() -> None:
+    """What a bundle calls first. If it was started as the worker or the watchdog, this does that job and exits."""
+    if sys.argv[1:] == _AS_WORKER:
+        runpy.run_module(__package__, run_name="__main__")
+        sys.exit()
+    if sys.argv[1:-1] == _AS_WATCHDOG:
+        exec(_WATCHDOG)
+        sys.exit()
 
 
 def _start(*arguments: str, stdout: int) -> "subprocess.Popen[bytes]":
@@ -38,9 +54,9 @@ class Process:
     """Raises `OSError` if it cannot be started."""
 
     def __init__(self) -> None:
-        self._worker = _start("-m", __package__, stdout=subprocess.PIPE)
+        self._worker = _start(*_AS_WORKER, stdout=subprocess.PIPE)
         try:
-            self._watchdog = _start("-I", "-S", "-c", _WATCHDOG, str(self._worker.pid), stdout=subprocess.DEVNULL)
+            self._watchdog = _start(*_AS_WATCHDOG, str(self._worker.pid), stdout=subprocess.DEVNULL)
         except OSError:
             self._worker.communicate()
             raise

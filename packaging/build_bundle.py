@@ -1,0 +1,42 @@
+"""Build the standalone bundle for this system in dist/, try it, and pack it."""
+
+import argparse
+import platform
+import shutil
+import sys
+from pathlib import Path
+
+from environments import PACKAGING, PINNED, ROOT, Environment
+
+_BUILD, _DIST = ROOT / "build" / "bundle", ROOT / "dist"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--licences",
+        type=Path,
+        default=Path("/usr/share/common-licenses"),
+        metavar="FOLDER",
+        help="where the files LGPL-3, GPL-3 and Apache-2.0 are, which some wheels leave out (default: %(default)s)",
+    )
+    licences = parser.parse_args().licences.absolute()
+    if not (licences / "LGPL-3").is_file():
+        parser.error(f"Qt's licence must go with the bundle, and there is no {licences / 'LGPL-3'}")
+
+    environment = Environment(_BUILD / "venv")
+    environment.install(*PINNED, f"{ROOT}[bundle]")
+    places = "--workpath", _BUILD, "--distpath", _DIST
+    spec = PACKAGING / "netwright.spec"
+    environment.python("-m", "PyInstaller", "--noconfirm", "--log-level=WARN", *places, spec, "--", licences)
+
+    bundle = _DIST / ("Netwright.app" if sys.platform == "darwin" else "netwright")
+    command = bundle / ("Contents/MacOS/netwright" if sys.platform == "darwin" else "netwright")
+    environment.python(PACKAGING / "try_command.py", command)
+    name = f"netwright-{platform.system()}-{platform.machine()}".lower()
+    archive = shutil.make_archive(str(_DIST / name), "zip" if sys.platform == "win32" else "gztar", _DIST, bundle.name)
+    print(f"Built {archive}, {Path(archive).stat().st_size / 1e6:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()

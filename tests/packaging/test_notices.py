@@ -1,0 +1,21 @@
+import runpy
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy
+import onnxruntime
+import PySide6
+
+notices = runpy.run_path(str(Path(__file__).parents[2] / "packaging" / "notices.py"))["notices"]
+
+
+def test_notices_are_of_what_is_bundled_and_supply_the_licence_that_qt_leaves_out(tmp_path):
+    for name in "LGPL-3", "GPL-3":
+        (tmp_path / name).write_text(f"The text of {name}.")
+    text = notices([Path(module.__file__) for module in (numpy, onnxruntime, PySide6)], tmp_path)
+    titles = [line.split()[0] for line in text.partition("=")[0].splitlines() if line.startswith("  ")]
+    assert titles == ["Python", "numpy", "onnxruntime", "Qt", "PySide6_Essentials"]
+    assert f"Qt {version('PySide6_Essentials')}" in text
+    assert "The text of LGPL-3.\n\nThe text of GPL-3." in text
+    assert "NumPy Developers" in text
+    assert "onnxruntime/ThirdPartyNotices.txt" in text
