@@ -10,6 +10,7 @@ from netwright.ui.canvas import paths
 from netwright.ui.diagram.diagram import Area, Extents, Indices
 
 _FEW = 1500
+_LONG, _MOST_LONG = 200, 500  # pixels, lines
 _SPREAD = (0x9E3779B97F4A7C1, 0x2545F4914F6CDD1, 0x1B87359364DB3C5, 0x6A09E667F3BCC91)
 
 
@@ -51,6 +52,14 @@ class Thinned:
         kept = kept[_distinct((self._corners[kept] * np.exp2(window.cell * 2) ** -1).astype(np.int64))]
         self._levels[window.cell] = kept, Extents(self._corners[kept])
         return self.visible(window)
+
+
+def legible(lines: paths.Points) -> paths.Points:
+    """Projected lines, without some of the long ones where there are so many that they fill the view anyway."""
+    if len(lines) <= _MOST_LONG:
+        return lines
+    long = np.abs(lines[:, 2:] - lines[:, :2]).max(axis=1) > _LONG
+    return np.vstack([lines[~long], lines[long][:: long.sum() // _MOST_LONG + 1]])
 
 
 def _distinct(cells: Indices) -> Indices:

@@ -13,7 +13,7 @@ from netwright.graph import Type, Value
 from netwright.progress import Progress, ignore_progress
 from netwright.ui.canvas import paths
 from netwright.ui.canvas.boxes import RADIUS, BoxPainter, Sprites, blend
-from netwright.ui.canvas.culling import Thinned, Window
+from netwright.ui.canvas.culling import Thinned, Window, legible
 from netwright.ui.canvas.labels import HEIGHT, Labels
 from netwright.ui.diagram.diagram import Diagram, Indices, Item
 from netwright.ui.diagram.faces import TITLE_HEIGHT, Face
@@ -87,10 +87,11 @@ class DiagramPainter:
         )
         pen = QPen(color, width, c=Qt.PenCapStyle.FlatCap)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, curved)
-        painter.strokePath(paths.curves(bends, geometry.horizontal) if curved else paths.lines(bends), pen)
+        painter.strokePath(paths.curves(bends, geometry.horizontal) if curved else paths.lines(legible(bends)), pen)
         painter.strokePath(paths.lines(window.project(ends[straight], clipped=True)), pen)
         if scale >= FAR:
-            tips = window.project(ends[self.diagram.wire_at_end[segments] >= 0])[:, 2:]
+            tips = window.project(ends[self.diagram.wire_at_end[segments] >= 0], clipped=True)[:, 2:]
+            tips = tips if len(tips) <= _MOST_CURVES else np.unique(tips.round(), axis=0)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillPath(paths.arrowheads(tips, 6 * scale + width / 2, geometry.horizontal), color)
 
