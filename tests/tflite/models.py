@@ -135,9 +135,11 @@ def classifier():
     options = {"strideW": 1, "strideH": 1, "fusedActivationFunction": fb.ActivationFunctionType.RELU}
     x = b.op("CONV_2D", [x, weights, bias], [flowing("net/stem/conv", [1, 8, 8, 12])], "Conv2DOptions", **options)
     axes = b.constant("net/stem/axes", np.int32([1, 2]))
-    x = b.op("MEAN", [x, axes], [flowing("net/stem/features", [1, 12])], "ReducerOptions")
+    x = b.op("MEAN", [x, axes], [flowing("net/stem/features", [1, 12], scale=0.005)], "ReducerOptions")
     weights = b.constant("net/head/weights", (_random(3, 12, seed=1) * 30).astype(np.int8), scale=0.01)
-    x = b.op("FULLY_CONNECTED", [x, weights, -1], [flowing("net/head/logits", [1, 3])], "FullyConnectedOptions")
+    x = b.op(
+        "FULLY_CONNECTED", [x, weights, -1], [flowing("net/head/logits", [1, 3], scale=0.005)], "FullyConnectedOptions"
+    )
     b.finish(b.op("DEQUANTIZE", [x], [flowing("scores", [1, 3], "float32", None)]), signature="classify")
     b.metadata("min_runtime_version", b"1.14.0".ljust(16, b"\0"))
     b.metadata("binary", bytes(range(40)))

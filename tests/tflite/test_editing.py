@@ -261,6 +261,17 @@ def test_subgraphs_are_renumbered_and_a_shared_one_goes_where_it_is_called():
     assert Interpreter(model_content=document.dump()).get_signature_runner("twice")(in0=np.float32([1]))["out0"] == 10
 
 
+def test_pasted_nodes_bring_the_subgraph_that_they_share():
+    document = opened("dense")
+    donor = opened("loops")
+    loops = document.paste(donor.copy(donor.graph.nodes))
+    assert [graph.name for graph in document.model.side_graphs] == ["below"]
+    document.set_literal(loops[0], 0, [1.0])
+    document.add_output(loops[1].outputs[0])
+    document.set_tensor("limit", [20])
+    assert run(document.dump())[1] == 28
+
+
 def test_a_loop_can_be_made_from_nothing():
     document = opened("loops")
     loop = document.insert_node("WHILE", "doubled")
@@ -318,6 +329,12 @@ def test_a_sound_model_has_no_problems(name):
     assert messages(opened(name)) == []
 
 
+def test_litert_is_given_all_of_a_model_whose_tables_are_large():
+    model = unpacked(sample("dense"))
+    model.subgraphs[0].name = "long" * 300_000
+    assert messages(netwright.load(models.packed(model))) == []
+
+
 def test_problems_are_found_on_their_nodes():
     def broken(change):
         change((model := unpacked(sample("classifier"))).subgraphs[0])
@@ -335,6 +352,16 @@ def test_problems_are_found_on_their_nodes():
         lambda g: setattr(g.tensors[7], "shape", [3, 4, 3])
     )
     assert "Nothing defines the input “tensor 77”" in broken(lambda g: setattr(g.operators[2], "inputs", [77, 5]))
+
+
+def test_groups_are_named_after_modules_and_not_their_classes():
+    b = models.Builder()
+    x = b.input("x", [1])
+    for at, module in enumerate(["nets.blocks.Encoder_first"] * 3 + ["nets.blocks._Head_last"] * 3):
+        x = b.op("ABS" if at < 3 else "NEG", [x], [b.tensor(f"{module}/t{at};fused/other", [1])])
+    model = netwright.load(models.packed(b.finish(x).model)).model
+    groups = [each.group for each in summarize(model).groups]
+    assert [(group.title, group.kind) for group in groups] == [("first", "Encoder"), ("last", "Head")]
 
 
 def test_the_summary_counts_the_products():

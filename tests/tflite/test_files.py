@@ -137,6 +137,11 @@ assert not {{"onnx", "ai_edge_litert"}} & sys.modules.keys()
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+def test_the_suffix_of_another_format_is_refused(tmp_path):
+    with pytest.raises(netwright.SaveError, match="would not convert"):
+        netwright.load(sample("dense")).save(tmp_path / "m.onnx")
+
+
 def test_large_buffers_stay_on_disk():
     assert isinstance(netwright.load(sample("dense")).value("first").tensor.data, Span)
 

@@ -29,8 +29,10 @@ def classifier(user, tmp_path):
 def assert_saves_as(user, reference):
     """`reference` is the same edit, made with LiteRT's classes."""
     user.examined()
+    user.settle()
     assert user.tab.examiner.problems == []
     user.press("Ctrl+S")
+    assert not user.document.modified
     for resolver in RESOLVERS:
         (ours,), (before,) = run(user.tab.path.read_bytes(), resolver=resolver), run(ORIGINAL, resolver=resolver)
         np.testing.assert_array_equal(ours, run(packed(reference), resolver=resolver)[0])
@@ -96,7 +98,7 @@ def test_weights_are_shown_as_stored_or_dequantized(user, classifier):
 def test_the_inspector_edits_quantization_and_signatures_and_shows_what_is_attached(qtbot, classifier):
     bench = Bench(qtbot)
     logits = bench.inspect(classifier, classifier.value("net/head/logits"))
-    assert {"8", "[-1, 3]", "0.05 × (q − 3)"} <= set(bench.texts())
+    assert {"8", "[-1, 3]", "0.005 × (q − 3)"} <= set(bench.texts())
     bench.type("Scales", "0.25")
     bench.type("Zero points", "300")
     assert "beyond the range of int8" in bench.texts("error")[0]

@@ -6,5 +6,8 @@ from netwright.text import printable, shorten
 
 def node_title(node: Node) -> str:
     """`Conv stem/conv`, or for a node with no name `Conv → features`."""
-    output = next((f"→ {value.name}" for value in node.outputs if value), "")
-    return printable(f"{node.op_type} {shorten(node.name or output, 120)}".strip())
+    return printable(f"{node.op_type} {shorten(name_or_output(node), 120)}".strip())
+
+
+def name_or_output(node: Node) -> str:
+    return node.name or next((f"→ {value.name}" for value in node.outputs if value), "")

@@ -11,7 +11,7 @@ from netwright.codecs import impostors
 from netwright.codecs.atomic import reporting_failure
 from netwright.codecs.origin import Origin, SavePlan
 from netwright.codecs.storage import FileStore, MemoryStore, Stamp
-from netwright.errors import DataError, LossError, OpenError
+from netwright.errors import DataError, LossError, OpenError, SaveError
 from netwright.graph import Model
 from netwright.progress import Progress, portion
 from netwright.text import quoted
@@ -91,6 +91,10 @@ def save(
 ) -> list[str]:
     """Returns, and logs, the sentences that the user must be told. Only a save that is not `strict` loses anything."""
     destination = destination.absolute()
+    named = destination.suffix[1:].lower()
+    if named in FORMATS and named != model.format and not origin.is_at(destination):
+        title = codec(model.format).TITLE
+        raise SaveError(f"The model is {title}, and saving it as {quoted(destination.name)} would not convert it.")
     with reporting_failure(destination):
         expected = Stamp.at(destination)
         origin.check_destination(destination, overwrite)

@@ -78,9 +78,9 @@ class Change:
             case p.SpliceValues(graph):
                 self.values.update(old + new)
                 self._rewire(graph, old + new)
-            case p.SpliceFunctions():
-                for function in old + new:
-                    self._whole(function)
+            case p.SpliceFunctions() | p.SpliceSideGraphs():
+                for graph in old + new:
+                    self._whole(graph)
 
     def _rewire(self, graph: Graph, values: Iterable[Value | None]) -> None:
         self.rewired.add(graph)

@@ -84,3 +84,10 @@ def detach_graph(model: Model, graph: Graph) -> None:
     refresh(model, graph.outputs)
     for value in graph.values():
         model.value_index.discard(value)
+
+
+def exchange_graphs(model: Model, old: Iterable[Graph], new: Iterable[Graph]) -> None:
+    for graph in old:
+        detach_graph(model, graph)
+    for graph in new:
+        attach_graph(model, graph)

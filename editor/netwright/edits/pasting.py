@@ -40,6 +40,9 @@ class _Paste:
         step, top = self._step, self._part.graph
         specs = {node: (ops.spec_of(self._part, node), ops.check_node(self._part, node)) for node in self._all_nodes}
         self._bring_functions()
+        for shared in self._part.side_graphs:  # which several of the nodes call
+            links.detach_graph(self._part, shared)
+            step.do(p.SpliceSideGraphs(len(self._model.side_graphs), (), (shared,)))
         self._import_domains(self._graph, self._all_nodes)
         values = top.values()
         former_names = {value: value.name for value in values}

@@ -228,7 +228,17 @@ class SpliceFunctions(Primitive):
 
     def apply(self, model: Model) -> None:
         model.functions[self.start : self.start + len(self.old)] = self.new
-        for function in self.old:
-            links.detach_graph(model, function)
-        for function in self.new:
-            links.attach_graph(model, function)
+        links.exchange_graphs(model, self.old, self.new)
+
+
+@dataclass(eq=False, repr=False)
+class SpliceSideGraphs(Primitive):
+    """As `SpliceNodes`, among the graphs that no node holds."""
+
+    start: int
+    old: tuple[Graph, ...]
+    new: tuple[Graph, ...]
+
+    def apply(self, model: Model) -> None:
+        model.side_graphs[self.start : self.start + len(self.old)] = self.new
+        links.exchange_graphs(model, self.old, self.new)

@@ -128,6 +128,11 @@ class Value(Element):
         self._quantization = (quantization,)
 
     @property
+    def requantized(self) -> bool:
+        """Whether its quantization is other than it was read with. Asking decodes none that was left alone."""
+        return self._quantization is not None and self._quantization[0] != self.source.quantization()
+
+    @property
     def type(self) -> Type | None:
         """The declared type, or else that of the initializer. Inferred types are never stored here."""
         return self.declared_type or (self.tensor.type if self.tensor else None)

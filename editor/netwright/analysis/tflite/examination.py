@@ -9,8 +9,10 @@ from pathlib import Path
 
 from netwright.analysis import child
 from netwright.analysis.shapes.results import Examination, Problem, Severity
-from netwright.codecs.storage import Span
+from netwright.codecs.storage import write_chunks
+from netwright.codecs.stored import StoredTensor
 from netwright.codecs.tflite import saving, tables
+from netwright.codecs.tflite.tensors import BufferTensor, buffer_of
 from netwright.errors import DataError, SaveError
 from netwright.graph import Model, TensorType, format_shape
 from netwright.graph.types import shape_of
@@ -21,7 +23,7 @@ from netwright.text import counted, printable, quoted, shorten
 UNAVAILABLE = "LiteRT is not installed, since it has no build for this system, so TFLite models cannot be run here."
 
 _MOST_COPIED = 4096  # bytes of a buffer; no larger one decides a shape
-_NODE = re.compile(r"Node number (\d+) \((\w+)\) failed to prepare\.?")
+_NODE = re.compile(r"Node number (\d+) \(\S+\) failed to (?:prepare|invoke)\.?")
 _NOISE = re.compile(r"\S+\.(?:cc|h):\d+\s*|Failed to apply the default TensorFlow Lite delegate.*")
 
 
@@ -69,25 +71,31 @@ def _is_wired(model: Model, progress: Progress) -> bool:
 
 def _write_skeleton(model: Model, path: Path, progress: Progress) -> None:
     """The model's file with holes for its weights, which preparing does not look at."""
+    tensors = (value.tensor for graph in model.graphs() for value in graph.initializers)
+    weights = {id(buffer_of(each)) for each in tensors if isinstance(each, BufferTensor | StoredTensor)}
     with path.open("wb") as file:
         for chunk in saving.chunks(model, progress):
-            progress(0)
-            if isinstance(chunk, Span) and len(chunk) > _MOST_COPIED:
+            if id(chunk) in weights and len(chunk) > _MOST_COPIED:
                 file.seek(len(chunk), os.SEEK_CUR)
             else:
-                file.write(chunk.read() if isinstance(chunk, Span) else chunk)
+                write_chunks(file, [chunk], lambda size: progress(0))
         file.truncate()
 
 
 def _refused(model: Model, refusal: str) -> Iterator[Problem]:
     if "unresolved custom op" in refusal or "Select TensorFlow op" in refusal:
         return  # the operator has its warning as an unknown one
-    graph = model.graph
+    message, number = read_refusal(refusal)
+    node = model.graph.nodes[number] if number is not None and number < len(model.graph.nodes) else None
+    yield Problem(Severity.ERROR, message, model.graph, node)
+
+
+def read_refusal(refusal: str) -> tuple[str, int | None]:
+    """LiteRT's error as a sentence, and the number of the node of the main graph that it blames, if any."""
     places = _NODE.findall(refusal)  # from the innermost subgraph outwards
-    node = graph.nodes[int(places[-1][0])] if places and int(places[-1][0]) < len(graph.nodes) else None
     cause = " ".join(_NOISE.sub("", _NODE.split(refusal)[0]).split()).rstrip(".") or "it gives no reason"
-    subject = "this node" if node else "the model"
-    yield Problem(Severity.ERROR, f"LiteRT refuses {subject}: {shorten(printable(cause), 300)}.", graph, node)
+    subject = "this node" if places else "the model"
+    return f"LiteRT refuses {subject}: {shorten(printable(cause), 300)}.", int(places[-1]) if places else None
 
 
 def _stale(model: Model, shapes: dict[int, tuple[int, ...]]) -> Iterator[Problem]:

@@ -12,7 +12,7 @@ def prepare(path: Path, progress: Progress) -> tuple[str, dict[int, tuple[int, .
 
     The plain kernels are asked first, since they read no weights. Some models run only on the default delegate.
     """
-    refusals = []
+    refusals: list[str] = []
     for resolver in OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES, OpResolverType.BUILTIN:
         progress(len(refusals) / 2)
         try:

@@ -15,7 +15,7 @@ from netwright.graph import Model
 from netwright.progress import Progress, portion
 
 _WIDEST_ALIGNMENT = 1 << 14  # a page on any phone
-_FEW = 2  # buffers, which can be on a wide boundary by chance
+_FEW = 2  # buffers within the flatbuffer, which can be on a wide boundary by chance
 _LONGEST_HELD = 1 << 20
 
 
@@ -25,10 +25,10 @@ def read(origin: Origin, progress: Progress) -> Model:
         root = reader.root("Model")
         if not root.get("subgraphs"):
             raise OpenError("is a TFLite file without a graph")
+        inside = len(reader.spans)
         _find_outside_data(reader, root)
-        alignment = (
-            math.gcd(_WIDEST_ALIGNMENT, *(offset for offset, _ in reader.spans)) if len(reader.spans) > _FEW else 0
-        )
+        is_meant = not len(reader.spans) == inside <= _FEW
+        alignment = math.gcd(_WIDEST_ALIGNMENT, *(offset for offset, _ in reader.spans)) if is_meant else 0
         appendix = _appendix(reader, origin.store.size)
         file = File(root, appendix, max(alignment, ALIGNMENT), _external_buffers(root, origin))
         file.pieces = _pieces(reader, origin)

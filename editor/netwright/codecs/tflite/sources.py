@@ -41,7 +41,7 @@ class File:
 def data_in(buffer: Record | None) -> Chunk:
     if buffer and isinstance(outside := buffer.get("offset"), Outside):
         return outside.data
-    return buffer.get("data", b"") if buffer else b""  # type: ignore[no-any-return]
+    return buffer.get("data", b"") if buffer else b""
 
 
 def operator_of(code: Record) -> tuple[str, str]:

@@ -30,7 +30,7 @@ def numbered(graph: Graph) -> list[Value]:
     """The table of tensors. Those that were read keep their order, and new ones follow."""
     values = dict.fromkeys(graph.values())
     for node in graph.nodes:
-        if isinstance(node.source, OperatorSource):
+        if isinstance(node.source, OperatorSource) and "intermediates" in node.source.record:
             values.update((value, None) for value in node.source.intermediates if value)
     values.update([(each, None) for value in values for each in block_values(value) if each])
 
@@ -51,12 +51,12 @@ def block_values(value: Value) -> tuple[Value | None, Value | None]:
     """The rows for the scales and the zero points of its blocks."""
     source = source_of(value)
     olds = source.block_values() if source else (None, None)
-    if not is_requantized(value):
+    if not value.requantized:
         return olds
     if not (value.quantization and (blocks := value.quantization.blocks)):
         return None, None
     scales = _block_value(value, olds[0], blocks.scales, "scales")
-    return scales, blocks.zero_points and _block_value(value, olds[1], blocks.zero_points, "zero_points")
+    return scales, _block_value(value, olds[1], blocks.zero_points, "zero_points") if blocks.zero_points else None
 
 
 def _block_value(owner: Value, old: Value | None, tensor: Tensor, noun: str) -> Value:
@@ -79,10 +79,6 @@ class _BlockValue(Value):
         return id(self.tensor)
 
 
-def is_requantized(value: Value) -> bool:
-    return value.quantization != value.source.quantization()
-
-
 def tensor_record(value: Value) -> Record:
     """All but its buffer, and the indices of other tensors."""
     source = source_of(value)
@@ -92,7 +88,7 @@ def tensor_record(value: Value) -> Record:
     stated = value.tensor.type if value.tensor and value not in value.graph.inputs else value.type
     if source is None or stated != source.declared_type():
         _set_type(record, value, stated if isinstance(stated, TensorType) else None)
-    if is_requantized(value):
+    if value.requantized:
         record.pop("quantization", None)
         if value.quantization:
             record["quantization"] = _quantization_record(source.record if source else {}, value.quantization)

@@ -31,7 +31,7 @@ def trait(node: Node) -> Trait | None:
 def work(node: Node, sizes: Sizes) -> Work | None:
     family = category(node.domain, node.op_type)
     if family is not Category.LAYER:
-        return family and Work(runs_one_subgraph=bodies.runs_one_subgraph(node))
+        return Work(runs_one_subgraph=bodies.runs_one_subgraph(node)) if family else None
     try:
         return Work(_macs(node, sizes))
     except LookupError:

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from netwright.analysis.titles import name_or_output
 from netwright.graph import Function, Graph, Kind, Node
 from netwright.ui.forms.context import Context
 from netwright.ui.forms.entries import Entry
@@ -44,4 +45,6 @@ class GraphPage(Page):
 
     def _owner_entry(self, node: Node) -> Entry:
         names = (each.name for each in node.attributes if each.kind.item is Kind.GRAPH and self._graph in each.items)
-        return Entry(node.name or "unnamed", f"as {', '.join(names)}", node.op_type, lambda: self.context.go_to(node))
+        return Entry(
+            name_or_output(node) or "unnamed", f"as {', '.join(names)}", node.op_type, lambda: self.context.go_to(node)
+        )

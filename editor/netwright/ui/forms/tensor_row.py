@@ -29,11 +29,15 @@ def row_facts(entry: TensorEntry) -> dict[str, str]:
 
 class RowSections:
     def __init__(self, page: Page, value: Value) -> None:
-        self._model, self._value = page.context.model, value
+        self._model, self._history, self._value = page.context.model, page.context.document.history, value
+        self._shown: tuple[object] | None = None
         self._facts = page.add(Facts(page))
         self._quantization = page.add(_QuantizationSection(page, value))
 
     def refresh(self) -> None:
+        if self._shown == (self._history.latest,):  # finding the index takes a walk over the graph
+            return
+        self._shown = (self._history.latest,)
         is_present = self._value in self._model.value_index
         if entry := self._model.source.entry(self._value) if is_present else None:
             self._facts.display(row_facts(entry))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from netwright import ops
+from netwright.analysis.titles import name_or_output
 from netwright.errors import DataError
 from netwright.graph import Node, Tensor, Value, format_shape
 from netwright.text import byte_size
@@ -92,7 +93,7 @@ class ValuePage(Page):
         detail = f"as {', '.join(names)}{', …' if len(positions) > _MOST_FORMAL_NAMES else ''}"
         if node.graph is not self._value.graph:
             detail += f" · in {node.graph.name or 'a subgraph'}"
-        return Entry(node.name or "unnamed", detail, node.op_type, lambda: self.context.go_to(node))
+        return Entry(name_or_output(node) or "unnamed", detail, node.op_type, lambda: self.context.go_to(node))
 
 
 def _title(value: Value, tensor: Tensor | None) -> str:
