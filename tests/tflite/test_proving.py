@@ -64,7 +64,7 @@ def test_the_diff_sees_quantization_and_signatures():
 
 def test_an_error_points_at_its_node():
     document = netwright.load(models.dense())
-    document.set_tensor("second", np.ones((16, 5)), dtype="float32")
+    document.set_tensor("second", np.ones(16), dtype="float32")
     run = document.prepare_run()
     with pytest.raises(netwright.RunError) as caught:
         run.execute()

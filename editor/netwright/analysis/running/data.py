@@ -15,14 +15,19 @@ Data: TypeAlias = "Array | list[Data] | dict[Any, Any] | None"
 
 
 def arrays_in(data: Data) -> Iterator[Array]:
-    """A map gives its values, in the order of its keys."""
     if isinstance(data, list):
         for item in data:
             yield from arrays_in(item)
     elif isinstance(data, dict):
-        yield np.array([data[key] for key in sorted(data)])
+        yield map_values(data)
     elif data is not None:
         yield data
+
+
+def map_values(data: dict[Any, Any]) -> Array:
+    """In the order of the keys. Runtimes give a map's float32 values as Python's floats."""
+    values = np.array([data[key] for key in sorted(data)])
+    return values.astype(np.float32) if values.dtype == np.float64 else values
 
 
 def size_of(data: Data) -> int:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from netwright.analysis.running.data import Data, describe, has_non_finite, outline
+from netwright.analysis.running.data import Data, describe, has_non_finite, map_values, outline
 from netwright.analysis.titles import node_title
 from netwright.api.weights import write_npz
 from netwright.cli import FINE, FOUND
@@ -56,5 +56,5 @@ def _tensors(name: str, data: Data) -> dict[str, Tensor]:
     if isinstance(data, list):
         return {key: each for at, item in enumerate(data) for key, each in _tensors(f"{name}.{at}", item).items()}
     if isinstance(data, dict):
-        return {f"{name}.keys": ArrayTensor(list(data)), f"{name}.values": ArrayTensor(list(data.values()))}
+        return {f"{name}.keys": ArrayTensor(sorted(data)), f"{name}.values": ArrayTensor(map_values(data))}
     return {} if data is None else {name: ArrayTensor(data)}
