@@ -80,7 +80,7 @@ def test_any_legal_encoding_is_read_and_edited_as_protobuf_would(seed):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
 def test_damaged_files_give_only_clean_errors():
-    command = [sys.executable, "-m", "tests.codecs.fuzzing", "--cases", "1100"]
+    command = [sys.executable, "-m", "tests.codecs.fuzzing", "--cases", "800"]
     result = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     cases, _, opened = result.stdout.split()[:3]

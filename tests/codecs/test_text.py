@@ -75,6 +75,7 @@ def test_comments_are_not_saved_away(tmp_path):
     [
         ('{"architectures": []}', "architectures"),
         ('{"graph": {"no', "JSON"),
+        ("```json\n{}\n```", "is text that starts with “```json”"),
         ("graph { nod: 1 }", "nod"),
         (SOURCE[:-4], "onnxtxt"),
     ],

@@ -15,7 +15,10 @@ from tests.edits import samples
 from tests.edits.invariants import check_consistent
 from tests.edits.random_edits import RandomEditor
 from tests.models import odd, run, save_external, weighty
+from tests.tflite import models as tflite
+from tests.tflite.test_editing import TfliteEditor
 
+SEEDS = range(int(os.environ.get("NETWRIGHT_SEEDS", "2")))
 X = np.float32([[1, 2, 3, 4]])
 ODD = ["loop_capture", "functions", "sparse_init", "training_info", "unknown_fields", "nonutf8_name", "all_dtypes"]
 ODD += ["cycle", "nan_payload", "quantization_annotation", "device_configuration", "typed_data"]
@@ -77,22 +80,36 @@ def opened(name, folder):
     return netwright.open(shutil.copy(odd(name), folder / "m.onnx"))
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("NETWRIGHT_SEEDS", "2"))))
+@pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("name", ["weighty", "external", "bytes", "extract", *ODD])
 def test_any_run_of_edits_undos_and_saves_comes_back_with_its_history(scene, name, seed):
     random, document = Random(f"{name}{seed}"), scene.watch(opened(name, scene.folder))
     donors = samples.document(samples.FUNCTION), netwright.load(weighty(seed=1).SerializeToString())
     editor = RandomEditor(document, random, [donor.copy(donor.graph.nodes[:2]) for donor in donors])
+    check_a_random_run(scene, editor, saves=seed % 2)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("name", tflite.ALL)
+def test_so_it_is_with_tflite(scene, name, seed):
+    (scene.folder / "m.onnx").write_bytes(tflite.sample(name))
+    document, donor = scene.watch(netwright.open(scene.folder / "m.onnx")), netwright.load(tflite.sample("classifier"))
+    editor = TfliteEditor(document, Random(f"{name}{seed}"), [donor.copy(donor.graph.nodes[:2])])
+    check_a_random_run(scene, editor, saves=seed % 2)
+
+
+def check_a_random_run(scene, editor, saves):
+    document, random = editor.document, editor.random
     for _ in range(50):
         chance = random.random()
         if chance < 0.15:
             document.history.go_to(document.history.position + random.choice((-3, -1, -1, 1)))
-        elif chance < 0.2 and seed % 2:
+        elif chance < 0.2 and saves:
             document.save(scene.folder / random.choice(("m.onnx", "other.onnx")))
         else:
             with suppress(netwright.Error):
                 editor.edit()
-    document.set_doc("the last edit")
+    document.rename(document.graph, "the last edit")
     restored = scene.restored()
     assert not scene.failures
     assert (restored.path, restored.modified) == (document.path, True)

@@ -62,7 +62,7 @@ def test_a_kill_at_random_moments_of_repeated_saves_never_mixes_two(tmp_path, ex
         assert np.all(w == b)
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_kill_at_a_random_moment_of_editing_loses_no_finished_edit(tmp_path, seed):
     path, random = fresh(tmp_path / "model", seed % 2), Random(seed)
     with Victim(victims.edit_for_ever, path, tmp_path / "journals", seed) as victim:

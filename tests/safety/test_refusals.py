@@ -1,7 +1,10 @@
 """Saves that the system refuses, and files that are made to exhaust it."""
 
 import os
+import pickle
 import shutil
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -105,6 +108,24 @@ def test_extremes_end_cleanly_under_caps_on_memory_and_time(tmp_path, name):
     (tmp_path / "m.onnx").write_bytes(content())
     with Victim(victims.open_under_caps, tmp_path / "m.onnx") as victim:
         assert outcome in victim.hear()
+
+
+_AUDITED = """
+import sys
+events = set()
+sys.addaudithook(lambda event, details: events.add(event))
+from netwright.cli import main
+main(["convert", sys.argv[1], "-o", sys.argv[1] + ".copy", "--external-data"])
+main(["info", sys.argv[2]])
+print(sorted(event for event in events if event.startswith(("socket.", "pickle."))))
+"""
+
+
+def test_opening_and_saving_neither_touch_the_network_nor_unpickle(tmp_path):
+    (tmp_path / "m.pt").write_bytes(pickle.dumps(Path("weights")))
+    command = [sys.executable, "-c", _AUDITED, fresh(tmp_path / "model", False), tmp_path / "m.pt"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (result.stdout, "pickle" in result.stderr) == ("[]\n", True)
 
 
 def test_a_function_that_calls_itself_opens_and_is_reported(tmp_path, capsys):

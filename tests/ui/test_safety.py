@@ -160,8 +160,8 @@ def test_an_export_that_loses_something_asks_first(user, tmp_path):
     user.open(odd("unknown_fields"))
     user.will(tmp_path / "m.json")
     user.will("Export Anyway")
-    user.command("Export as Text")
-    wait((tmp_path / "m.json").exists)
+    user.window.menus.action("Export as Text").trigger()
+    wait(lambda: (tmp_path / "m.json").exists() and not user.tab.saving)
     assert "would lose fields" in user.messages[-1]
     assert user.document.path == odd("unknown_fields")
 
@@ -213,7 +213,7 @@ def test_after_a_kill_every_tab_is_offered_back_now_or_later(user, tmp_path, jou
     assert files(journals) == left
 
     user.will("Restore")
-    user.command("Recover Unsaved Edits")
+    user.window.menus.action("Recover Unsaved Edits").trigger()
     wait(lambda: not left.keys() & {each.name for each in journals.iterdir()})
     tabs = {tab.name: tab.document for tab in user.window.model_tabs()}
     assert len(user.window.model_tabs()) == len(files(journals)) == 2

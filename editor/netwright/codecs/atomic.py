@@ -1,6 +1,7 @@
 """Writing files so that the destination is always whole: the old content, or the new."""
 
 import errno
+import io
 import os
 import secrets
 import stat
@@ -9,13 +10,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import TracebackType
-from typing import BinaryIO, Self
+from typing import Any, BinaryIO, Self
 
 from netwright.codecs.locks import claim
 from netwright.errors import SaveError
 from netwright.text import quoted
 
 _TEMPORARY = ".netwright-{}.tmp"
+_STRIDE = 32 << 20
+
+
+class _EagerFile(io.FileIO):
+    """Sends its content to the disk as it comes. The last flush, which cannot be cancelled, then has little to do."""
+
+    _sent = 0
+
+    def write(self, data: Any, /) -> int:
+        count = super().write(data)
+        if sys.platform == "linux" and (end := self.tell()) - self._sent >= _STRIDE:
+            os.posix_fadvise(self.fileno(), self._sent, end - self._sent, os.POSIX_FADV_DONTNEED)
+            self._sent = end
+        return count
 
 
 class Staging:
@@ -48,7 +63,7 @@ class Staging:
         check_writable(destination)
         _remove_leftovers(destination.parent)
         temporary = destination.with_name(_TEMPORARY.format(secrets.token_hex(6)))
-        file = temporary.open("xb")
+        file = io.BufferedWriter(_EagerFile(temporary, "xb"))
         self._staged.append((file, temporary, destination))
         claim(file)
         if like.is_file():  # before any content, which may be private

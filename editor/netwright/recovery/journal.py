@@ -96,7 +96,7 @@ class Journal:
         try:
             with collector_paused():
                 return self._packer.pack(root)
-        except (TypeError, Error) as error:
+        except Exception as error:  # whatever it is, the edit or the save itself has succeeded
             self._fail(str(error))
             return _NOTHING
 

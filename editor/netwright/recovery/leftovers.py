@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from netwright import api
-from netwright.api import recipes
 from netwright.codecs.locks import claim
 from netwright.codecs.storage import FileStore, MissingStore, Stamp, set_aside
 from netwright.edits.history import History
@@ -83,6 +82,8 @@ class Leftover:
 
     def save_recipe(self, path: Path) -> None:
         """Write the commands down. That takes no model, so it also works when `restore` does not."""
+        from netwright.api import recipes
+
         with self._reading() as (start, edits):
             if start.lines:
                 unpacker = Unpacker(basis.constants())

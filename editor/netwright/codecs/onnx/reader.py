@@ -24,13 +24,14 @@ from netwright.codecs.onnx.sources import (
 )
 from netwright.codecs.onnx.strings import decode, entries, read_opsets, text, texts
 from netwright.codecs.onnx.tensors import OnnxSparseTensor, OnnxTensor
-from netwright.codecs.onnx.text import form_of_content, read_text
+from netwright.codecs.onnx.text import form_of_content, opening_words, read_text
 from netwright.codecs.onnx.wire import Message
 from netwright.codecs.origin import Origin
 from netwright.codecs.storage import MemoryStore
 from netwright.errors import OpenError
 from netwright.graph import Attribute, Function, Graph, Model, Node, Value
 from netwright.progress import Progress, portion
+from netwright.text import quoted
 
 MAX_NESTING = 32
 """Protobuf, and so every runtime, gives up at about this depth of subgraphs."""
@@ -55,6 +56,9 @@ def read(origin: Origin, progress: Progress) -> Model:
             message = wire.Skimmer(store, read_range).scan(0, store.size, tags.MODEL_OUTLINE)
         return Reader(DataFiles(origin), portion(progress, 0.2, 1)).model(message)
     except DecodeError as error:
+        if not origin.text_form and (words := opening_words(origin)[:30]) and "\ufffd" not in words:
+            start = quoted(words.splitlines()[0])
+            raise OpenError(f"is text that starts with {start}, not ONNX as JSON, textproto or onnxtxt") from error
         raise OpenError(f"is not an ONNX model, or is cut short or damaged: {str(error).rstrip('.')}") from error
 
 

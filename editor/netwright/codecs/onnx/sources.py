@@ -57,9 +57,10 @@ class NodeSource(Source):
         return read_notes(self.message, tags.Node.DOC, tags.Node.METADATA)
 
     def attributes(self) -> tuple[Attribute, ...]:
-        if isinstance(self.message, bytes) and tags.Node.ATTRIBUTE not in self.message:  # the tag is a single byte
+        message, tag = self.message, tags.Node.ATTRIBUTE
+        if isinstance(message, bytes) and tag not in message and tag | 0x80 not in message:  # one byte, or padded
             return ()
-        return tuple(map(self._plain.decode, wire.children(self.message, tags.Node.ATTRIBUTE)))
+        return tuple(map(self._plain.decode, wire.children(message, tag)))
 
 
 class ValueSource(Source):

@@ -38,15 +38,18 @@ _STARTS = {
 _STRING_OR_COMMENT = re.compile(r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|(#)""")
 
 
-def form_of_content(origin: Origin) -> str:
-    """The form of text that the file is in, or "" if it is in none."""
+def opening_words(origin: Origin) -> str:
+    """The start of the file after any comments, or "" if it is not text."""
     head = Span(origin.store, 0, min(_HEAD, origin.store.size)).read()
     text = head.decode(json.detect_encoding(head), "replace")
-    start = re.match(r"(?:\s++|#.*+)*+", text)
-    assert start
-    if re.search(r"[\0-\x08\x0e-\x1f]", text[: start.end() + 64]):
-        return ""
-    return next((form for form, pattern in _STARTS.items() if re.match(pattern, text[start.end() :])), "")
+    words = re.sub(r"\A(?:\s++|#.*+)*+", "", text)
+    return "" if re.search(r"[\0-\x08\x0e-\x1f]", text[: len(text) - len(words) + 64]) else words
+
+
+def form_of_content(origin: Origin) -> str:
+    """The form of text that the file is in, or "" if it is in none."""
+    words = opening_words(origin)
+    return next((form for form, pattern in _STARTS.items() if re.match(pattern, words)), "")
 
 
 def form_for(origin: Origin, destination: Path) -> str:

@@ -53,3 +53,4 @@ class Guard(QObject):
             for tab in self._window.model_tabs():
                 if tab.journal:
                     tab.journal.close()
+                    tab.journal = None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -65,8 +66,9 @@ class Watcher(QObject):
             self._reload(replay=False)
 
     def _is_occupied(self) -> bool:
-        """A dialog or a menu may be about to act on the tab."""
-        return bool(self._tab.saving or QApplication.activeModalWidget() or QApplication.activePopupWidget())
+        """A dialog, a menu or some work may be about to act on the tab."""
+        working = self._tab.saving or self._tab.busy_card.busy
+        return bool(working or QApplication.activeModalWidget() or QApplication.activePopupWidget())
 
     def _has_edits(self) -> bool:
         """Saved ones count too: the new file has just taken their place."""
@@ -75,7 +77,7 @@ class Watcher(QObject):
 
     def _offer(self, trouble: str = "") -> None:
         tab, files = self._tab, self._window.files
-        choices = {
+        choices: dict[str, Callable[[], object]] = {
             "Replay My Edits": partial(self._reload, replay=True),
             "Open Beside": lambda: tab.path and files.open(tab.path),
             "Discard My Edits": partial(self._reload, replay=False),
