@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -82,4 +83,8 @@ def _wordings(kind: Type | None) -> Iterator[str]:
 
 
 def _clipped(dim: Dim, longest: int) -> Dim:
-    return f"{dim[: longest - 1]}…" if isinstance(dim, str) and len(dim) > longest else dim
+    if not isinstance(dim, str):
+        return dim
+    if len(dim) > longest:
+        return f"{dim[: longest - 1]}…"
+    return f"({dim})" if re.search(r".[-+*/]", dim) else dim  # or 4×a+b×16 would read as a sum
