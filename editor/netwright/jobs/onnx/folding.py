@@ -62,7 +62,8 @@ class Folder:
         if len(types) < len(outputs):
             return None
         taken = sum(tensor.nbytes for tensor in data.values())
-        room = MOST_GROWTH + sum(each.nbytes for value, each in data.items() if set(value.uses) == {node})
+        freed = (each for value, each in data.items() if len(value.uses) == node.inputs.count(value))
+        room = MOST_GROWTH + sum(each.nbytes for each in freed)
         expected = sum(packed_size(each.dtype, math.prod(_numbers(each.shape or ()))) for each in types)
         if taken > MOST_FOLDED:
             self.too_large[node] = f"was not folded, since it takes over {byte_size(MOST_FOLDED)} of weights."

@@ -28,10 +28,14 @@ def halve(tensor: Tensor, spool: Spool, progress: Progress) -> Halved | None:
         progress(start / tensor.size)
         block = tensor.elements(start, start + _BLOCK)
         sizes = np.abs(block)
-        beyond = sizes[(sizes > LARGEST) & np.isfinite(sizes)]
-        if (beyond < AS_GOOD_AS_INFINITE).any():
-            return None
-        clamped |= bool(beyond.size)
-        inside = np.copysign(np.clip(sizes, _SMALLEST, LARGEST), block)
-        result[start : start + _BLOCK] = np.where((sizes > 0) & np.isfinite(sizes), inside, block)
+        outside = np.flatnonzero((sizes > LARGEST) | (sizes < _SMALLEST))
+        outside = outside[(sizes[outside] > 0) & np.isfinite(sizes[outside])]
+        if outside.size:
+            beyond = sizes[outside][sizes[outside] > LARGEST]
+            if (beyond < AS_GOOD_AS_INFINITE).any():
+                return None
+            clamped |= bool(beyond.size)
+            block = block.copy()
+            block[outside] = np.copysign(np.clip(sizes[outside], _SMALLEST, LARGEST), block[outside])
+        result[start : start + _BLOCK] = block
     return Halved(spool.tensor("float16", tensor.shape, result.tobytes()), clamped)

@@ -23,11 +23,11 @@ def _job(text: str, command: str) -> Action:
 JOBS = Menu(
     "&Tools",
     (
-        _job("Make the &Batch Dynamic…", "make_batch_dynamic"),
+        _job("Make the Batch &Dynamic…", "make_batch_dynamic"),
         _job("&Freeze Dimensions…", "freeze_dimensions"),
         _job("&Simplify", "simplify"),
         None,
-        _job("Convert the &Opset…", "convert_opset"),
+        _job("Convert the O&pset…", "convert_opset"),
         _job("Convert the I&R Version…", "convert_ir_version"),
         _job("Convert to Float&16…", "convert_to_float16"),
         None,
