@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QPoint, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QWidget
 
@@ -59,6 +59,12 @@ class Menus(QObject):
                 qt.setText(f"{action.text} {detail.replace('&', '&&')}".strip())
                 qt.setToolTip(_tip(f"{plain(action.text)} {detail}".strip(), qt))
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """In an open menu a letter is a mnemonic, and not the canvas's shortcut."""
+        if event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+        return False
+
     def _why_not(self, action: Action) -> str:
         tab = self._window.ready_tab
         return tab.document.unsupported(action.command) if tab and action.command else ""
@@ -97,6 +103,7 @@ class Menus(QObject):
     def _fill(self, menu: QMenu, source: Menu) -> None:
         menu.aboutToShow.connect(self.refresh)
         menu.setToolTipsVisible(True)
+        menu.installEventFilter(self)
         if source is filing.RECENT:
             menu.aboutToShow.connect(partial(self._fill_recent, menu))
         for entry in source.entries:
