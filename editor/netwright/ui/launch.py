@@ -7,10 +7,8 @@ import importlib
 import os
 import signal
 import sys
-import traceback
 from collections.abc import Sequence
 from pathlib import Path
-from types import TracebackType
 from typing import TYPE_CHECKING
 
 from netwright.errors import Error, SaveError
@@ -40,7 +38,6 @@ def run_window(paths: Sequence[Path], flat: bool, screenshot: Path | None) -> in
             _take_screenshot(window, screenshot)
             stop_all_tasks()
             os._exit(0)  # nothing is left to write, and taking Qt and a large model apart would only cost time
-        sys.excepthook = lambda *raised: _report_fault(window, *raised)
         window.files.start()
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         return application.exec()
@@ -57,13 +54,13 @@ def start_application(paths: Sequence[Path], flat: bool, remember: bool) -> tupl
         importlib.import_module(module)
 
     from PySide6.QtGui import QIcon
-    from PySide6.QtWidgets import QApplication
 
     from netwright.ui import theme
+    from netwright.ui.desktop import Application
     from netwright.ui.settings import Settings
     from netwright.ui.window import MainWindow
 
-    application = QApplication(["netwright"])
+    application = Application(["netwright"])
     application.setDesktopFileName("netwright")
     application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "netwright.svg")))
     settings = Settings(remember)
@@ -74,6 +71,7 @@ def start_application(paths: Sequence[Path], flat: bool, remember: bool) -> tupl
     gc.enable()
     for path in paths:
         window.files.open(path)
+    application.open_files_with(window.files.open)
     window.show()
     return application, window
 
@@ -98,17 +96,3 @@ def _take_screenshot(window: MainWindow, path: Path) -> None:
         raise SaveError(f"Cannot make the picture {quoted(path.name)}.")
     with replacing(path) as file:
         file.write(buffer.data().data())
-
-
-def _report_fault(
-    window: MainWindow, kind: type[BaseException], error: BaseException, trace: TracebackType | None
-) -> None:
-    """Qt carries on after an exception in a slot. The user should know, and be able to tell us."""
-    from PySide6.QtWidgets import QApplication
-
-    from netwright.ui import dialogs
-
-    details = "".join(traceback.format_exception(kind, error, trace))
-    print(details, file=sys.stderr)
-    if QApplication.activeModalWidget() is None:  # a fault in painting would otherwise open one box after another
-        dialogs.tell(window, f"Netwright ran into a fault of its own. Your model is still open.\n\n{error!r}", details)
