@@ -62,20 +62,20 @@ class Labels:
         rooms = np.where(in_the_way, left - x - 4, WIDEST).min(axis=1, initial=WIDEST)
         for index, start, room in zip(indices, starts.tolist(), rooms.tolist(), strict=True):
             value = self._diagram.values[int(self._nets[index])]
-            fitting = (
-                text for text in _wordings(self._inferred.get(value) or value.type) if Font.EDGE.width(text) <= room
-            )
-            text = next(fitting, "")
+            wordings = _wordings(self._inferred.get(value) or value.type, value.quantization is not None)
+            text = next((text for text in wordings if Font.EDGE.width(text) <= room), "")
             self._known[index] = Label(text, start[0], start[1], Font.EDGE.width(text)) if text else None
 
 
-def _wordings(kind: Type | None) -> Iterator[str]:
+def _wordings(kind: Type | None, quantized: bool) -> Iterator[str]:
     """Ever shorter ways to write a type. Symbols give way before numbers do."""
     if not isinstance(kind, TensorType):
         text = printable(str(kind or ""))
     elif kind.shape is None:
         return
     else:
+        if quantized:
+            yield printable(f"{format_shape(kind.shape)} {kind.dtype}")
         for longest in (60, 10, 6, 3, 2):
             text = printable(format_shape(tuple(_clipped(dim, longest) for dim in kind.shape)))
             yield text

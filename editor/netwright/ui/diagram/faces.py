@@ -181,6 +181,8 @@ class NodeFaces:
             )
         if len(rows) > _MOST_ROWS:
             rows[_MOST_ROWS - 1 :] = [Row("", f"and {len(rows) - _MOST_ROWS + 1:,} more")]
+        if not self.attributes and (activation := ops.fused_into(self._model, node)):
+            rows.append(Row("then", _label(activation)))
         for index, (label, graph) in enumerate(inner_graphs(self._model, node)[:_MOST_ROWS]):
             size = sum(len(each.nodes) for each in graph.walk())
             rows.append(Row(_label(label), f"{counted(size, 'node')} ›", inner=index))
