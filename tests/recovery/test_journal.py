@@ -92,8 +92,11 @@ def test_any_run_of_edits_undos_and_saves_comes_back_with_its_history(scene, nam
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("name", tflite.ALL)
 def test_so_it_is_with_tflite(scene, name, seed):
-    (scene.folder / "m.onnx").write_bytes(tflite.sample(name))
-    document, donor = scene.watch(netwright.open(scene.folder / "m.onnx")), netwright.load(tflite.sample("classifier"))
+    (scene.folder / "m.tflite").write_bytes(tflite.sample(name))
+    document, donor = (
+        scene.watch(netwright.open(scene.folder / "m.tflite")),
+        netwright.load(tflite.sample("classifier")),
+    )
     editor = TfliteEditor(document, Random(f"{name}{seed}"), [donor.copy(donor.graph.nodes[:2])])
     check_a_random_run(scene, editor, saves=seed % 2)
 
@@ -105,7 +108,7 @@ def check_a_random_run(scene, editor, saves):
         if chance < 0.15:
             document.history.go_to(document.history.position + random.choice((-3, -1, -1, 1)))
         elif chance < 0.2 and saves:
-            document.save(scene.folder / random.choice(("m.onnx", "other.onnx")))
+            document.save(scene.folder / random.choice((document.path or "m", "other")))
         else:
             with suppress(netwright.Error):
                 editor.edit()
