@@ -7,14 +7,18 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from netwright.graph import Dim, TensorType, Type, Value, format_shape
 from netwright.text import printable, shorten
+from netwright.ui.canvas.paths import Points
 from netwright.ui.diagram.diagram import Area, Diagram, Extents
 from netwright.ui.diagram.fonts import Font
 
 WIDEST = 300.0
 HEIGHT = 12.0
+_DROP = 9.0  # from the bottom of a box to the middle of a label
+_FARTHEST_SLIDE = 90.0
 
 
 class Label(NamedTuple):
@@ -33,7 +37,10 @@ class Labels:
         geometry = diagram.geometry
         roots = np.flatnonzero(geometry.segment_parent < 0)
         self._nets, first = np.unique(geometry.segment_net[roots], return_index=True)
-        self._starts = geometry.segments[roots[first], :2] + ((3, -8) if geometry.horizontal else (5, 9))
+        x0, y0, x1, y1 = geometry.segments[roots[first]].T
+        self._starts = np.column_stack([x0 + 3, y0 - 8] if geometry.horizontal else [x0 + 5, y0 + _DROP])
+        upright = (x0 == x1) & (y1 > y0)
+        self._lowest = self._starts[:, 1] + np.where(upright, np.minimum(y1 - y0, _FARTHEST_SLIDE), 0)
         self._extents = Extents(np.hstack([self._starts, self._starts]))
         self._known: dict[int, Label | None] = {}
 
@@ -46,25 +53,33 @@ class Labels:
         return [label for index in wanted if (label := self._known[index])]
 
     def _place(self, indices: list[int]) -> None:
-        starts = self._starts[indices]
-        near = Area(*starts.min(axis=0), *starts.max(axis=0)).grown(WIDEST)
-        boxes = self._diagram.box_extents.touching(near)
-        others = self._starts[self._extents.touching(near)]
-        obstacles = np.vstack(
-            [
-                self._diagram.geometry.boxes[boxes[~self._diagram.is_frame[boxes]]][:, [0, 1, 3]],
-                others[:, [0, 1, 1]] + (-5, -HEIGHT / 2, HEIGHT / 2),
-            ]
-        )
-        left, top, bottom = obstacles.T
-        x, y = starts[:, :1], starts[:, 1:]
-        in_the_way = (left > x) & (top < y + HEIGHT / 2 - 1) & (bottom > y - HEIGHT / 2 + 1)
-        rooms = np.where(in_the_way, left - x - 4, WIDEST).min(axis=1, initial=WIDEST)
-        for index, start, room in zip(indices, starts.tolist(), rooms.tolist(), strict=True):
+        """A label that a taller box beside its own would cut short slides down its wire, to below that box."""
+        starts, lowest = self._starts[indices], self._lowest[indices]
+        near = Area.around(starts).grown(WIDEST)
+        boxes, others = self._diagram.box_extents.touching(near), self._extents.touching(near)
+        solid = self._diagram.geometry.boxes[boxes[~self._diagram.is_frame[boxes]]][:, [0, 1, 3]]
+        labels = np.column_stack([self._starts[others], self._lowest[others]]) + np.array([-5, -HEIGHT / 2, HEIGHT / 2])
+        obstacles = np.vstack([solid, labels])
+        x, y = starts.T
+        below = np.where(_in_the_way(solid, x, y), solid[:, 2] + _DROP, 0).max(axis=1, initial=0)
+        slid = np.where((below > y) & (below <= lowest), below, y)
+        places = [zip(each.tolist(), _rooms(obstacles, x, each).tolist(), strict=True) for each in (y, slid)]
+        for index, left, *options in zip(indices, x.tolist(), *places, strict=True):
             value = self._diagram.values[int(self._nets[index])]
             wordings = _wordings(self._inferred.get(value) or value.type, value.quantization is not None)
-            text = next((text for text in wordings if Font.EDGE.width(text) <= room), "")
-            self._known[index] = Label(text, start[0], start[1], Font.EDGE.width(text)) if text else None
+            tried = (Label(text, left, middle, Font.EDGE.width(text)) for text in wordings for middle, _ in options)
+            self._known[index] = next((each for each in tried if each.width <= dict(options)[each.middle]), None)
+
+
+def _in_the_way(obstacles: Points, x: Points, y: Points) -> NDArray[np.bool_]:
+    """(labels, obstacles), where an obstacle is its left, top and bottom."""
+    (left, top, bottom), x, y = obstacles.T, x[:, None], y[:, None]
+    return (left > x) & (left < x + WIDEST) & (top < y + HEIGHT / 2 - 1) & (bottom > y - HEIGHT / 2 + 1)
+
+
+def _rooms(obstacles: Points, x: Points, y: Points) -> Points:
+    rooms: Points = np.where(_in_the_way(obstacles, x, y), obstacles[:, 0] - x[:, None] - 4, WIDEST).min(axis=1)
+    return rooms
 
 
 def _wordings(kind: Type | None, quantized: bool) -> Iterator[str]:
