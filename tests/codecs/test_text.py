@@ -1,12 +1,15 @@
+import tracemalloc
+
 import numpy as np
 import onnx
 import pytest
+from onnx import serialization
 
 import netwright
 from netwright.cli import main
-from netwright.codecs.onnx import text
+from netwright.codecs.onnx import spelling, text
 from tests.codecs.test_saving import EXPECTED, X, files
-from tests.models import odd, run, save_external, weighty
+from tests.models import make_model, odd, run, save_external, weighty
 
 pytestmark = pytest.mark.filterwarnings("ignore:The onnxtxt format is experimental")
 each_form = pytest.mark.parametrize("form", ["json", "textproto", "onnxtxt"])
@@ -61,6 +64,18 @@ def test_a_loss_is_named_by_export_and_refused_by_save(tmp_path, name, form, los
     assert not files(tmp_path)
     [remark] = document.export(tmp_path / f"m.{form}")
     assert lost in remark
+
+
+def test_a_large_tensor_in_textproto_takes_memory_in_proportion():
+    model = make_model([], [], [], {"w": np.random.default_rng(0).integers(0, 256, 100_000, np.uint8)})
+    model.doc_string = 'it\'s # not "a" comment\\'
+    written = serialization.registry.get("textproto").serialize_proto(model)
+    tracemalloc.start()
+    try:
+        assert spelling.parse(written, "textproto", None) == model.SerializeToString()
+        assert tracemalloc.get_traced_memory()[1] < 20 * len(written)
+    finally:
+        tracemalloc.stop()
 
 
 def test_comments_are_not_saved_away(tmp_path):

@@ -1,6 +1,7 @@
 """The child's side of `text`: converting with `onnx.serialization`, and finding what that loses by reading it back."""
 
 import json
+import re
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -15,6 +16,8 @@ from netwright.progress import Progress
 from netwright.text import printable, shorten
 
 _REFUSALS = (json_format.Error, text_format.Error, parser.ParseError, DecodeError, ValueError, TypeError, RuntimeError)
+_TOKEN = re.compile(r"""#.*|'(?:[^'\\\n]++|\\.)*+'|"((?:[^"\\\n]++|\\.)*+)\"""")
+_PIECE = re.compile(r"(?:\\.[^\\]*+|[^\\]++){1,1000}+")
 _DATA = ("raw_data", "float_data", "int32_data", "int64_data", "uint64_data", "double_data")
 _WORDS = {"doc_string": "doc strings", "metadata_props": "metadata", "denotation": "denotations", "name": "names"}
 _OWNERS = {"ValueInfo": "value", "Type": "type", "Dimension": "dimension", "Model": "the model"}
@@ -31,15 +34,25 @@ def spell(data: bytes, form: str, progress: Progress) -> tuple[bytes, list[str]]
     try:
         model = ModelProto.FromString(data)
         text = serialization.registry.get(form.lower()).serialize_proto(model)
-        again = _parsed(text.decode(), form)
     except _REFUSALS as error:
-        raise SaveError(f"The model cannot be written as {form} that reads back: {_cause(error)}.") from error
+        raise SaveError(f"The model cannot be written as {form}: {_cause(error)}.") from error
+    try:
+        again = _parsed(text.decode(), form)
+    except _REFUSALS:
+        return text, ["the means to open it again, since ONNX cannot read this text of its own"]
     return text, sorted(set(_losses(model, again)))
 
 
 def _parsed(text: str, form: str) -> ModelProto:
+    if form == "textproto":
+        text = _TOKEN.sub(_in_short_strings, text)
     with warnings.catch_warnings(action="ignore"):  # that onnxtxt is experimental
         return serialization.registry.get(form.lower()).deserialize_proto(text, ModelProto())
+
+
+def _in_short_strings(token: re.Match[str]) -> str:
+    """Protobuf's parser takes hundreds of bytes of memory for each in a string. It joins strings that are adjacent."""
+    return " ".join(f'"{piece}"' for piece in _PIECE.findall(token[1])) if token[1] else token[0]
 
 
 def _cause(error: Exception) -> str:
