@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 
 import netwright
 from netwright.analysis.groups import Group, build_hierarchy
-from netwright.analysis.topology import predecessors
 from netwright.errors import CancelledError
 from tests.analysis.scoped_models import block, constant, decoder, decoder_parts, document_of, step
 from tests.models import corpus
@@ -33,7 +32,7 @@ def check(hierarchy):
     assert sorted(map(id, hierarchy.root.nodes())) == sorted(map(id, nodes))
     groups = list(hierarchy.root.walk())
     assert len({group.key for group in groups}) == len(groups)
-    wiring = nx.DiGraph((source, node) for node in nodes for source in predecessors(node) if source.inputs)
+    wiring = nx.DiGraph((source, node) for node in nodes for source in node.predecessors() if source.inputs)
     for group in groups:
         assert group.node_count == len(list(group.nodes()))
         assert group is hierarchy.root or len(hierarchy.boxes(group)) >= 2

@@ -114,3 +114,12 @@ def test_the_header_and_notes_at_every_level():
         assert (part.doc_string, [(each.key, each.value) for each in part.metadata_props]) == ("doc", [("b", "2")])
     with pytest.raises(netwright.EditError, match="must stay"):
         model.set_opset("local", None)
+
+
+def test_floats_are_compared_bit_for_bit():
+    model = netwright.new()
+    node = model.add_node("Mine", domain="mine", numbers=[0.0, float("nan")])
+    model.set_attribute(node, "numbers", [0.0, float("nan")])
+    assert len(model.history.steps) == 1
+    model.set_attribute(node, "numbers", [-0.0, float("nan")])
+    assert len(model.history.steps) == 2

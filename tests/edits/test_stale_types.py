@@ -1,6 +1,7 @@
 """Stored types follow an edit, and an edit that cannot change a type leaves them alone."""
 
 import numpy as np
+import onnx
 import pytest
 
 import netwright
@@ -136,3 +137,25 @@ def test_a_number_typed_where_a_vector_is_needed_is_one():
     document = netwright.open(SAMPLE_MODEL)
     document.insert_node("TopK", "scores", [3])
     assert str(document.value("scores").type) == "float32[batch, 3]"
+
+
+@pytest.mark.parametrize(
+    ("operator", "inputs", "mend"),
+    [
+        ("TopK", ["x", [9]], lambda model, node: model.set_literal(node, "K", [2])),
+        ("TopK", ["x", [1, 2]], lambda model, node: model.set_literal(node, "K", [2])),
+        ("TopK", ["x", None], lambda model, node: model.set_literal(node, "K", [2])),
+        ("Relu", [None], lambda model, node: model.connect("x", node)),
+        ("MatMul", ["x", np.ones((5, 2), np.float32)], lambda model, node: model.set_literal(node, 1, np.ones((4, 2)))),
+    ],
+)
+@pytest.mark.parametrize("followers", [0, 2])
+def test_an_output_of_an_invalid_node_gets_its_rank_when_the_node_is_mended(operator, inputs, mend, followers):
+    model = netwright.new(opset=18)
+    model.add_input("x", "float32", [3, 4])
+    last = node = model.add_node(operator, inputs)
+    for _ in range(followers):
+        last = model.add_node("Identity", [last.outputs[-1]])
+    model.add_output(last.outputs[-1])
+    mend(model, node)
+    onnx.checker.check_model(model.dump(), full_check=True)

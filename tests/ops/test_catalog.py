@@ -103,3 +103,9 @@ def test_standard_operators_need_no_onnxruntime():
         "print({'onnxruntime', 'PySide6'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, odd("plain")], text=True).split() == ["True", "set()"]
+
+
+def test_a_tensorrt_plugin_is_edited_freely():
+    document, node = lone("EfficientNMS_TRT")
+    document.set_attribute(node, "class_agnostic", 1)  # which onnxruntime's spec lacks
+    assert (node.attribute("class_agnostic").value, ops.spec_of(document.model, node)) == (1, None)

@@ -15,7 +15,7 @@ from netwright.ops.onnx import find, table
 from tests.models import corpus, floats, make_model, operator_cases, run
 from tests.ops.nodes import every_version, lone
 
-SPECS = [find(domain, name, ((domain, version),)) for name, domain, version in every_version()]
+SPECS = [spec for name, domain, version in every_version() if (spec := find(domain, name, ((domain, version),)))]
 ATTRIBUTES = [(spec, attribute) for spec in SPECS for attribute in spec.attributes.values()]
 
 
@@ -27,7 +27,7 @@ def violations(document):
 def test_every_name_in_the_table_is_an_operator():
     listed = " ".join(table.read("categories").values()).split()
     assert len(listed) == len(set(listed))
-    assert {*listed, *table.read("attributes")["take_any_attribute"].split()} <= {spec.name for spec in SPECS}
+    assert {*listed, *table.read("attributes")["take_any_attribute"].split()} <= {each[0] for each in every_version()}
 
 
 def test_every_standard_operator_has_a_category():

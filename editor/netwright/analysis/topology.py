@@ -3,40 +3,29 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from netwright.graph import Graph, Model, Node, Value
-from netwright.layout.pacing import paced
 from netwright.ops.catalog import constant_of, trait_of
 from netwright.ops.traits import Trait
-from netwright.progress import Progress, ignore_progress
+from netwright.progress import Progress, ignore_progress, paced
 
 _LONGEST_SHAPE = 64
 """A constant with more elements than this is data."""
 
 
-def values_read(node: Node) -> Sequence[Value | None]:
-    """The inputs of `node`, and then what its subgraphs capture."""
-    return (*node.inputs, *node.captures()) if node.subgraphs else node.inputs
+values_read = Node.values_read
 
 
 def predecessors(node: Node) -> list[Node]:
-    """The nodes of its own graph whose results `node` uses. One may come more than once."""
-    return [value.producer for value in values_read(node) if value and value.producer and value.graph is node.graph]
+    return node.predecessors()
 
 
 def consumers(value: Value) -> list[Node]:
     """The nodes of its own graph that take `value`, themselves or in a subgraph. One may come more than once."""
-    found = []
-    for use in value.uses:
-        node: Node | None = use
-        while node is not None and node.graph is not value.graph:
-            node = node.graph.owner
-        if node is not None:
-            found.append(node)
-    return found
+    return [node for use in value.uses if (node := use.seen_from(value.graph))]
 
 
 def upstream(node: Node) -> set[Node]:
     """Every node that `node` depends on, without itself."""
-    return _reach([node], predecessors, len(node.graph.nodes)) - {node}
+    return _reach([node], Node.predecessors, len(node.graph.nodes)) - {node}
 
 
 def downstream(node: Node) -> set[Node]:
@@ -47,7 +36,9 @@ def downstream(node: Node) -> set[Node]:
 def neighbourhood(nodes: Iterable[Node], steps: int) -> set[Node]:
     """`nodes`, and those at most `steps` edges upstream or downstream of one of them."""
     start = set(nodes)
-    return _reach(start, predecessors, steps) | _reach(start, _successors_in({node.graph for node in start}), steps)
+    return _reach(start, Node.predecessors, steps) | _reach(
+        start, _successors_in({node.graph for node in start}), steps
+    )
 
 
 def _successors_in(graphs: Iterable[Graph]) -> Callable[[Node], list[Node]]:
@@ -79,7 +70,7 @@ def dependencies(nodes: Sequence[Node], progress: Progress = ignore_progress) ->
     among = set(nodes)
     done: dict[Node, list[Node]] = {}
     for node in paced(nodes, progress):
-        sources = [source for source in predecessors(node) if source in among]
+        sources = [source for source in node.predecessors() if source in among]
         for source in sources:
             if source not in done:
                 _add_depth_first(node, among, done, progress)
@@ -91,17 +82,17 @@ def dependencies(nodes: Sequence[Node], progress: Progress = ignore_progress) ->
 
 def _add_depth_first(start: Node, among: set[Node], done: dict[Node, list[Node]], progress: Progress) -> None:
     entered = {start}
-    path = [] if start in done else [(start, iter(predecessors(start)))]
+    path = [] if start in done else [(start, iter(start.predecessors()))]
     while path:
         progress(len(done) / len(among))
         node, remaining = path[-1]
         source = next((each for each in remaining if each in among and each not in done and each not in entered), None)
         if source is None:
-            done[node] = [each for each in predecessors(node) if each in done]
+            done[node] = [each for each in node.predecessors() if each in done]
             path.pop()
         else:
             entered.add(source)
-            path.append((source, iter(predecessors(source))))
+            path.append((source, iter(source.predecessors())))
 
 
 def shape_arithmetic(model: Model, graph: Graph) -> set[Node]:
@@ -116,7 +107,7 @@ def shape_arithmetic(model: Model, graph: Graph) -> set[Node]:
         if trait is Trait.READS_SHAPE:
             from_shapes[node] = True
         elif trait and _has_small_inputs(model, node, trait, from_shapes):
-            from_shapes[node] = any(from_shapes.get(source) for source in predecessors(node))
+            from_shapes[node] = any(from_shapes.get(source) for source in node.predecessors())
 
     outputs = set(graph.outputs)
     found: set[Node] = set()
@@ -137,7 +128,7 @@ def _has_small_inputs(model: Model, node: Node, trait: Trait, from_shapes: dict[
                 return False
         elif trait is Trait.FILLS_SHAPE and from_shapes[source]:
             # Filling the shape of a shape gives one number an axis. Filling any other shape gives data.
-            measured = predecessors(source) if trait_of(model, source) is Trait.READS_SHAPE else []
+            measured = source.predecessors() if trait_of(model, source) is Trait.READS_SHAPE else []
             if not any(each in from_shapes for each in measured):
                 return False
     return True

@@ -28,10 +28,11 @@ def weights(model: Model, progress: Progress = ignore_progress) -> Iterator[Weig
         if done % _REPORT_EVERY == 0:
             progress(done / len(candidates))
         if (tensor := ops.constant_of(model, value)) is not None:
-            yield Weight(value, tensor, _nbytes(tensor))
+            yield Weight(value, tensor, size_in_bytes(tensor))
 
 
-def _nbytes(tensor: Tensor) -> int:
+def size_in_bytes(tensor: Tensor) -> int:
+    """0 for one of an unknown type in a file that is gone."""
     try:
         return tensor.nbytes
     except DataError:

@@ -51,7 +51,7 @@ class NodeCommands(Editor):
         for source in sources if graph is None else ():
             if isinstance(source, Value) and (home is self.graph or source.graph.is_within(home)):
                 home = source.graph
-        given = {**(attributes or {}), **more_attributes} or None
+        given = _joined(attributes, more_attributes)
         outputs = outputs if outputs is None or isinstance(outputs, int) else listed(outputs)
         return self._run(edits.nodes.add_node, op_type, sources, home, outputs, name, domain, overload, given)
 
@@ -77,7 +77,7 @@ class NodeCommands(Editor):
         scope = target.graph if isinstance(target, Node) else target
         value = self.value(value, scope)
         sources = self._sources(inputs, scope or value.graph) or ()
-        given = {**(attributes or {}), **more_attributes} or None
+        given = _joined(attributes, more_attributes)
         return self._run(edits.nodes.insert_node, op_type, value, sources, target, position, name, domain, given)
 
     def remove(self, elements: Node | Value | str | Iterable[Node | Value | str]) -> None:
@@ -107,7 +107,7 @@ class NodeCommands(Editor):
         **more_attributes: Any,
     ) -> None:
         """The node keeps the inputs, outputs and attributes that the new operator has room for."""
-        given = {**(attributes or {}), **more_attributes} or None
+        given = _joined(attributes, more_attributes)
         self._run(edits.replacing.change_operator, self.node(node), op_type, domain, given)
 
     def replace_chains(
@@ -125,7 +125,7 @@ class NodeCommands(Editor):
         It gets what the chain took from outside, in order, without scalar constants if it has no room for them. Or
         `inputs` picks them, each as the index of a node in the chain and the position of an input of that node.
         """
-        given = {**(attributes or {}), **more_attributes} or None
+        given = _joined(attributes, more_attributes)
         found = [self._nodes(chain) for chain in listed(chains)]
         return self._run(edits.replacing.replace_chains, found, op_type, inputs, domain, given)
 
@@ -197,3 +197,8 @@ class NodeCommands(Editor):
 
     def _sources(self, inputs: Iterable[Any], graph: Graph | None) -> list[Any]:
         return [self.value(each, graph) if isinstance(each, Value | str) else each for each in listed(inputs)]
+
+
+def _joined(attributes: Mapping[str, Any] | None, more: Mapping[str, Any]) -> dict[str, Any] | None:
+    """None if there are none, which keeps them out of a recipe."""
+    return {**(attributes or {}), **more} or None

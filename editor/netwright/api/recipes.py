@@ -67,9 +67,7 @@ def save(history: History, path: Path) -> None:
             with staging.create(path.with_name(recipe["data"]), like=path) as file:
                 writer.write_blobs(file)
         with staging.create(path, like=path) as file:
-            file.write(
-                _pretty(recipe, steps).encode(errors="backslashreplace")
-            )  # which spells a surrogate as JSON does
+            file.write(_pretty(recipe, steps).encode(errors="backslashreplace"))  # a surrogate, as JSON spells it
         staging.commit()
 
 

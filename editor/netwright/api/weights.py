@@ -12,16 +12,15 @@ from numpy.lib import format as npy_format
 from netwright import ops
 from netwright.codecs import npy
 from netwright.codecs.atomic import replacing
-from netwright.codecs.storage import BLOCK, Span, set_aside
-from netwright.codecs.stored import StoredTensor
+from netwright.codecs.spool import Spool
+from netwright.codecs.storage import BLOCK
 from netwright.edits import literals
+from netwright.edits.fingerprints import fingerprint
 from netwright.errors import DataError, EditError, Error
 from netwright.graph import DTYPES, Array, ArrayTensor, Model, Tensor, Value, numpy_dtype
 from netwright.graph.dtypes import pack
 from netwright.progress import Progress, portion
 from netwright.text import printable, quoted
-
-_MOST_HELD = 32 << 20  # bytes of imported weights in memory
 
 
 def _by_key(model: Model) -> dict[str, tuple[Value, Tensor]]:
@@ -70,7 +69,7 @@ def read_npz(path: Path, dtypes: Mapping[str, str]) -> dict[str, Array]:
 def differing(model: Model, path: Path, progress: Progress) -> dict[Value, Tensor]:
     known = _by_key(model)
     found: dict[Value, Tensor] = {}
-    held: list[Span] = []
+    spool = Spool()
     with _reading(path, ".npz"), zipfile.ZipFile(path) as archive:
         members = {member.filename.removesuffix(".npy"): member for member in archive.infolist()}
         if stranger := next((key for key in members if key not in known), None):
@@ -81,18 +80,15 @@ def differing(model: Model, path: Path, progress: Progress) -> dict[Value, Tenso
             with archive.open(member) as file, literals.refusing(f"Cannot set {quoted(value.name)}"):
                 array = _read_array(file, old.dtype)
                 if not _is_same(old, array):
-                    found[value] = _kept(literals.converted(array, old.dtype), old.dtype, held)
-            if sum(map(len, held)) > _MOST_HELD:
-                set_aside(held)
-                held = []
+                    found[value] = _kept(literals.converted(array, old.dtype), old.dtype, spool)
+                    fingerprint(old)  # now, so that replacing it reads nothing
     return found
 
 
-def _kept(array: Array, dtype: str, held: list[Span]) -> Tensor:
+def _kept(array: Array, dtype: str, spool: Spool) -> Tensor:
     if dtype == "string" or array.nbytes < 1 << 16:
         return ArrayTensor(array)
-    held.append(Span.of(pack(np.ascontiguousarray(array))))
-    return StoredTensor(dtype, array.shape, held[-1])
+    return spool.tensor(dtype, array.shape, pack(np.ascontiguousarray(array)))
 
 
 def _is_same(old: Tensor, array: Array) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 from netwright.api import Document
 from netwright.api.proving import read_inputs
+from netwright.cli.terminal import parse_dims
 from netwright.errors import Error
 from netwright.text import quoted
 
@@ -36,10 +37,5 @@ def run_options(arguments: argparse.Namespace, document: Document) -> dict[str, 
             inputs[name] = Path(word[len(name) + 1 :])
         else:
             raise Error(f"--input takes NAME=FILE.npy or FILE.npz, not {quoted(word)}.")
-    dims = {}
-    for word in arguments.dim:
-        name, _, size = word.rpartition("=")
-        if not (name and size.isdecimal()):
-            raise Error(f"--dim takes NAME=N with a whole number, not {quoted(word)}.")
-        dims[name] = int(size)
+    dims = parse_dims(arguments.dim)
     return {"inputs": inputs, "dims": dims, "seed": arguments.seed, "library": arguments.library}

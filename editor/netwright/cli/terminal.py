@@ -1,4 +1,4 @@
-"""What the commands share: a progress bar, and opening a model under it."""
+"""What the commands share: a progress bar, opening a model under it, and `--dim`."""
 
 import sys
 import time
@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import netwright
+from netwright.errors import Error
 from netwright.progress import Progress, ignore_progress
+from netwright.text import quoted
 
 _WIDTH = 30
 _PATIENCE = 0.5  # seconds; quick work shows no bar
@@ -39,3 +41,14 @@ def progress_bar(label: str) -> Iterator[Progress]:
 def open_model(path: Path) -> "netwright.Document":
     with progress_bar("Opening") as progress:
         return netwright.open(path, progress=progress)
+
+
+def parse_dims(settings: list[str]) -> dict[str, int]:
+    """The sizes that `--dim NAME=N` gave."""
+    dims = {}
+    for setting in settings:
+        name, _, size = setting.rpartition("=")
+        if not name or not size.isdecimal() or len(size) > 18:  # no longer number is sure to fit in 64 bits
+            raise Error(f"--dim takes NAME=N with a whole number, not {quoted(setting)}.")
+        dims[name] = int(size)
+    return dims

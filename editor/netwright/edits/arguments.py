@@ -53,9 +53,17 @@ def _encode(model: Model, given: Any) -> Any:
             return {"map": {key: encode(model, item) for key, item in given.items()}}
         case Mapping():
             return {"pairs": encode(model, list(given.items()))}
+        case Sequence() if _is_json(given):
+            return list(given)
         case Sequence():
             return [encode(model, item) for item in given]
     return {"type": str(given)} if isinstance(given, Type) else literals.dtype_named(given)
+
+
+def _is_json(items: Sequence[Any]) -> bool:
+    """Whether they are all plain, finite numbers. An attribute can have millions."""
+    kinds = set(map(type, items))
+    return kinds == {int} or (kinds == {float} and all(map(math.isfinite, items)))
 
 
 def decode(model: Model, data: Any) -> Any:

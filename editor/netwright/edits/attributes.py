@@ -1,5 +1,6 @@
 """Setting and unsetting the attributes of a node."""
 
+from array import array
 from collections.abc import Sequence
 
 from netwright import ops
@@ -35,7 +36,7 @@ def _set(step: Step, node: Node, name: str, value: object, kind: Kind | None) ->
     old = [each for each in node.attributes if each.name == name]
     if len(old) == 1 and _same(old[0], new):
         return False
-    if any(each.kind.item is Kind.GRAPH and each.items for each in (*old, new)):
+    if any(each.graphs for each in (*old, new)):
         raise EditError(f"{describe(node)}: the graph in {printable(name)} is edited in place, not replaced.")
     others = [each for each in node.attributes if each.name != name]
     position = next((index for index, each in enumerate(node.attributes) if each.name == name), len(others))
@@ -50,7 +51,7 @@ def _unset(step: Step, node: Node, name: str) -> bool:
     spec = ops.spec_of(step.model, node)
     if spec and name in spec.attributes and spec.attributes[name].required:
         raise EditError(f"{printable(node.op_type)}.{printable(name)} is required, so it cannot be unset.")
-    if old.kind.item is Kind.GRAPH and old.items:
+    if old.graphs:
         raise EditError(f"{describe(node)}: the graph in {printable(name)} is edited in place, not removed.")
     _replace(step, node, tuple(each for each in node.attributes if each.name != name))
     return True
@@ -64,8 +65,8 @@ def _replace(step: Step, node: Node, attributes: tuple[Attribute, ...]) -> None:
 
 
 def _same(old: Attribute, new: Attribute) -> bool:
-    if new.kind.item is Kind.FLOAT:  # -0.0 differs from 0.0, and NaN is NaN
-        return (old.kind, old.reference, repr(old.value)) == (new.kind, new.reference, repr(new.value))
+    if old.kind is new.kind and new.kind.item is Kind.FLOAT:  # -0.0 differs from 0.0, and NaN is NaN
+        return old.reference == new.reference and array("d", old.items).tobytes() == array("d", new.items).tobytes()
     return old == new
 
 

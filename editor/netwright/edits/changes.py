@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from netwright.edits import primitives as p
-from netwright.graph import Element, Graph, Kind, Node, Value
+from netwright.graph import Element, Graph, Node, Value
 
 
 class Change:
@@ -54,10 +54,7 @@ class Change:
                 self.nodes.add(node)
                 if not node.inputs:  # a constant's data is among its attributes
                     self.values.update(value for value in node.outputs if value)
-                before, after = (
-                    {graph for each in side if each.kind.item is Kind.GRAPH for graph in each.items}
-                    for side in (old, new)
-                )
+                before, after = ({graph for each in side for graph in each.graphs} for side in (old, new))
                 for graph in before ^ after:
                     self._rewire(node.graph, graph.captures())
                     self._whole(graph)
@@ -70,7 +67,7 @@ class Change:
             case p.SpliceNodes(graph):
                 for node in old + new:
                     self.nodes.add(node)
-                    self._rewire(graph, (*node.inputs, *node.captures()))
+                    self._rewire(graph, node.values_read())
                     for inner in node.subgraphs:
                         self._whole(inner)
             case p.MoveNodes(graph):

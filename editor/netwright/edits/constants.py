@@ -48,6 +48,13 @@ def define(step: Step, value: Value, tensor: Tensor) -> Value:
     return value
 
 
+def define_copied(step: Step, value: Value) -> None:
+    """`define` for the copy of an initializer, which has its tensor already."""
+    tensor, value.tensor = value.tensor, None
+    assert tensor is not None
+    define(step, value, tensor)
+
+
 def undefine(step: Step, value: Value) -> None:
     step.do(p.SetTensor(value, value.tensor, None))
     wiring.delist(step, value.graph, "initializers", value)

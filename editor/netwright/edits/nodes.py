@@ -100,7 +100,7 @@ def remove(step: Step, elements: Sequence[Node | Value]) -> None:
 
 
 def remove_with_constants(step: Step, nodes: Sequence[Node]) -> None:
-    taken = [value for node in nodes for value in (*node.inputs, *node.captures())]
+    taken = [value for node in nodes for value in node.values_read()]
     wiring.remove_nodes(step, nodes)
     wiring.remove_idle_constants(step, taken)
 

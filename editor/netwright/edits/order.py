@@ -66,7 +66,7 @@ def ancestors(node: Node, among: Iterable[Node], bounded: bool) -> set[Node]:
 def _is_sorted(graph: Graph) -> bool:
     done: set[Node | None] = {None}
     for node in graph.nodes:
-        for value in (*node.inputs, *node.captures()) if node.subgraphs else node.inputs:
+        for value in node.values_read():
             if value and value.producer not in done and value.graph is graph:
                 return False
         done.add(node)
@@ -83,7 +83,7 @@ def _new_wires(step: Step) -> Iterator[tuple[Value, Node]]:
                 yield from ((value, user) for value in new if value and value not in old for user in _users(value))
             case p.SpliceNodes(_, _, _, new):
                 for node in new:
-                    yield from ((value, node) for value in (*node.inputs, *node.captures()) if value)
+                    yield from ((value, node) for value in node.values_read() if value)
                     yield from ((value, user) for value in node.outputs if value for user in _users(value))
             case p.SpliceValues(graph, "outputs", _, _, new) if graph.owner:
                 yield from ((value, graph.owner) for value in new if value.graph is not graph)

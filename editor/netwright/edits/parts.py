@@ -56,7 +56,7 @@ def between(model: Model, inputs: Sequence[Value], outputs: Sequence[Value]) -> 
         reached.add(value)
         if value and value not in given and value.graph is graph and value.producer and value.producer not in members:
             members.add(value.producer)
-            pending += (*value.producer.inputs, *value.producer.captures())
+            pending += value.producer.values_read()
     if any(element_type(value.declared_type) == "resource" for value in reached if value and value.producer):
         has_effects = editing_rules(model.format).has_effects  # what fills the variables and tables that it reads
         members.update(node for node in graph.nodes if has_effects(node) and not node.inputs)
@@ -76,7 +76,7 @@ def _part(model: Model, graph: Graph, members: set[Node], inputs: list[Value], o
     if not isinstance(graph, Function):
         part.source, part.edited_notes = graph.source, graph.edited_notes
     nodes = sorted(members, key=graph.nodes.ranks.__getitem__)
-    taken = dict.fromkeys([*(value for node in nodes for value in (*node.inputs, *node.captures())), *outputs])
+    taken = dict.fromkeys([*(value for node in nodes for value in node.values_read()), *outputs])
     given = set(inputs)
     outer = [value for value in taken if value and value.producer not in members and value not in given]
     constant = dict.fromkeys(value for value in outer if ops.constant_of(model, value))

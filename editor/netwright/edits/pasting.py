@@ -50,9 +50,7 @@ class _Paste:
         for node, (spec, violations) in specs.items():
             self._adapt(node, spec, violations)
         for value in top.initializers:
-            tensor, value.tensor = value.tensor, None
-            assert tensor is not None
-            constants.define(step, value, tensor)
+            constants.define_copied(step, value)
         wiring.add_nodes(step, self._graph, top.nodes)
         for value, name in former_names.items() if reconnect else ():
             self._reconnect(value, self._model.visible(name, self._graph), refill)
@@ -119,12 +117,12 @@ class _Paste:
         """One that the model has already is not brought twice; a different one of the same name gets another."""
         part, model = self._part, self._model
         for function in part.functions:
-            call = Node("", function.name, function.domain, function.overload, self._graph)
+            call = Node("", *function.identity, self._graph)
             present = model.function_of(call)
             if present and _outline(model, present) != _outline(part, function):
                 self._rename(function)
         for function in part.functions:
-            if model.function_of(Node("", function.name, function.domain, function.overload, self._graph)) is None:
+            if model.function_of(Node("", *function.identity, self._graph)) is None:
                 links.detach_graph(part, function)
                 self._step.do(p.SpliceFunctions(len(model.functions), (), (function,)))
                 self._import_domains(model.graph, [node for graph in function.walk() for node in graph.nodes])
@@ -134,7 +132,7 @@ class _Paste:
         name = names.unique(function.name, taken.__contains__)
         for call in self._part.callers_of(function):
             call.op_type = name
-        function.name = name
+        self._part.rename_function(function, name)
 
     def _check_no_recursion(self) -> None:
         if self._graph.root in self._model.functions_called_by(self._part.graph.nodes):
@@ -154,9 +152,7 @@ def _outline(model: Model, function: Function) -> list[object]:
         return [value.name if value else "" for value in values]
 
     found: list[object] = []
-    for root in sorted(
-        {function, *model.functions_called_by(function.nodes)}, key=lambda each: (each.name, each.domain, each.overload)
-    ):
+    for root in sorted({function, *model.functions_called_by(function.nodes)}, key=lambda each: each.identity):
         found += [root.opsets, root.parameters, attributes(root.defaults)]
         for graph in root.walk():
             found += [named(graph.inputs), named(graph.outputs), [content(each.tensor) for each in graph.initializers]]

@@ -52,6 +52,8 @@ class Rename(Primitive):
             model.node_index.rename(self.element, self.new)
         elif isinstance(self.element, Value):
             model.value_index.rename(self.element, self.new)
+        elif isinstance(self.element, Function):
+            model.rename_function(self.element, self.new)
         else:
             self.element.name = self.new
 
@@ -227,7 +229,7 @@ class SpliceFunctions(Primitive):
     new: tuple[Function, ...]
 
     def apply(self, model: Model) -> None:
-        model.functions[self.start : self.start + len(self.old)] = self.new
+        model.functions = [*model.functions[: self.start], *self.new, *model.functions[self.start + len(self.old) :]]
         links.exchange_graphs(model, self.old, self.new)
 
 

@@ -7,7 +7,7 @@ model makes that ambiguous, `match` says which of how many it was.
 from typing import Any
 
 from netwright.errors import NotFoundError
-from netwright.graph import Function, Graph, Kind, Model, Node, Value
+from netwright.graph import Function, Graph, Model, Node, Value
 from netwright.text import printable, quoted
 
 Reference = dict[str, Any]
@@ -43,15 +43,13 @@ def _refer_to_graph(model: Model, graph: Graph) -> Reference:
         )
     if graph.owner is None:
         return {"side_graph": model.side_graphs.index(graph)}
-    holder = next(each for each in graph.owner.attributes if each.kind.item is Kind.GRAPH and graph in each.items)
+    holder = next(each for each in graph.owner.attributes if graph in each.graphs)
     item = _subgraphs(graph.owner, holder.name).index(graph)
     return {"subgraph": holder.name, "of": refer(model, graph.owner)} | ({"item": item} if item else {})
 
 
 def _subgraphs(node: Node, name: str) -> list[Graph]:
-    return [
-        graph for each in node.attributes if each.name == name and each.kind.item is Kind.GRAPH for graph in each.items
-    ]
+    return [graph for each in node.attributes if each.name == name for graph in each.graphs]
 
 
 def _matches(model: Model, reference: Reference, graph: Graph) -> list[Any]:

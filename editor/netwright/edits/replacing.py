@@ -62,7 +62,7 @@ def replace_chains(
     members = [node for chain in chains for node in dict.fromkeys(chain)]
     if len(wiring.outermost(members)) < len(members):
         raise EditError("The chains overlap, so not all of them can be replaced.")
-    taken = [value for node in members for value in (*node.inputs, *node.captures())]
+    taken = [value for node in members for value in node.values_read()]
     made = [_replace(step, chain, op_type, inputs, domain, attributes or {}) for chain in chains]
     wiring.remove_idle_constants(step, taken)
     step.label = f"Replace {counted(len(chains), 'chain')} by {printable(op_type)}"

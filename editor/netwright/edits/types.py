@@ -9,10 +9,10 @@ from netwright import ops
 from netwright.edits import constants, literals, names
 from netwright.edits.history import Step
 from netwright.edits.stale.erasing import store
-from netwright.edits.stale.inference import is_known, thorough
+from netwright.edits.stale.inference import thorough
 from netwright.errors import EditError
 from netwright.graph import Dim, Model, Shape, TensorType, Type, Value, format_shape
-from netwright.graph.types import element_type, format_dim, shape_of, with_dtype, with_shape
+from netwright.graph.types import element_type, format_dim, is_known, shape_of, with_dtype, with_shape
 from netwright.text import printable, quoted, shorten
 
 

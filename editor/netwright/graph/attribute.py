@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from netwright.graph.elements import Graph
 
 
 class Kind(Enum):
@@ -24,11 +28,11 @@ class Kind(Enum):
     TYPES = "types"
     UNKNOWN = "unknown"
 
-    @property
+    @cached_property
     def is_list(self) -> bool:
         return self.value.endswith("s")
 
-    @property
+    @cached_property
     def item(self) -> "Kind":
         """The kind of a list's items; any other kind is its own."""
         return Kind(self.value.removesuffix("s"))
@@ -56,3 +60,8 @@ class Attribute:
         if self.value is None:
             return ()
         return self.value if self.kind.is_list else (self.value,)
+
+    @property
+    def graphs(self) -> tuple["Graph", ...]:
+        """The subgraphs that it holds."""
+        return self.items if self.kind.item is Kind.GRAPH else ()

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from netwright.graph.attribute import Attribute, Kind
+from netwright.graph.attribute import Attribute
 from netwright.graph.lists import NodeList, ValueList
 from netwright.graph.tensor import Tensor
 from netwright.graph.types import Type
@@ -188,19 +188,26 @@ class Node(Element):
     @attributes.setter
     def attributes(self, attributes: tuple[Attribute, ...]) -> None:
         self._attributes = attributes
-        self.subgraphs = tuple(graph for each in attributes if each.kind.item is Kind.GRAPH for graph in each.items)
+        self.subgraphs = tuple(graph for each in attributes for graph in each.graphs)
 
     def attribute(self, name: str) -> Attribute | None:
         """The attribute of this name, or None if it is unset. Of repeated ones the last counts, as in runtimes."""
-        return next((each for each in reversed(self.attributes) if each.name == name), None)
+        for each in reversed(self.attributes):
+            if each.name == name:
+                return each
+        return None
 
     def captures(self) -> list[Value]:
         """The outer values that this node's subgraphs use, at any depth, each once."""
         return list(dict.fromkeys(value for graph in self.subgraphs for value in graph.captures()))
 
+    def values_read(self) -> tuple[Value | None, ...]:
+        """Its inputs, and then what its subgraphs capture."""
+        return (*self.inputs, *self.captures()) if self.subgraphs else self.inputs
+
     def predecessors(self) -> list[Node]:
         """The nodes of the same graph that must run first, each as often as it is waited for."""
-        taken = (*self.inputs, *self.captures()) if self.subgraphs else self.inputs
+        taken = self.values_read()
         return [value.producer for value in taken if value and value.producer and value.graph is self.graph]
 
     def seen_from(self, graph: Graph) -> Node | None:
@@ -264,9 +271,7 @@ class Graph(Element):
         """The values of outer graphs that this one uses, at any depth, each once."""
         used: list[Value | None] = []
         for node in self.nodes:
-            used += node.inputs
-            if node.subgraphs:
-                used += node.captures()
+            used += node.values_read()
         used += self.outputs
         return [value for value in dict.fromkeys(used) if value is not None and value.graph is not self]
 
@@ -306,3 +311,8 @@ class Function(Graph):
         self.parameters: tuple[str, ...] = ()
         """The names of its attributes that have no default."""
         self.defaults: tuple[Attribute, ...] = ()
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        """The operator, the domain and the overload of the nodes that call it."""
+        return self.name, self.domain, self.overload

@@ -53,7 +53,7 @@ class Model(Element):
         self.format = format
         """The name under which its codec and its operator specs are found."""
         self.graph = graph
-        self.functions: list[Function] = []
+        self.functions = []
         self.side_graphs: list[Graph] = []
         """Graphs that no node holds, such as those for training or for other signatures."""
         self.signatures: tuple[Signature, ...] = ()
@@ -66,6 +66,21 @@ class Model(Element):
         self._value_index: NameIndex[Value] | None = None
         self._node_index: NameIndex[Node] | None = None
 
+    @property
+    def functions(self) -> list[Function]:
+        """Assign a new list, and rename through `rename_function`, so that calls are still found."""
+        return self._functions
+
+    @functions.setter
+    def functions(self, functions: list[Function]) -> None:
+        self._functions = functions
+        self._places = {each.identity: (at, each) for at, each in reversed(list(enumerate(functions)))}
+
+    def rename_function(self, function: Function, name: str) -> None:
+        """Its calls keep the old name."""
+        function.name = name
+        self.functions = self.functions
+
     def graphs(self) -> Iterator[Graph]:
         """Every graph at any depth, the main graph first."""
         for root in (self.graph, *self.functions, *self.side_graphs):
@@ -77,16 +92,13 @@ class Model(Element):
         return root.opsets if isinstance(root, Function) else self.opsets
 
     def function_of(self, node: Node) -> Function | None:
-        """The local function that `node` calls, if it calls one."""
-        for function in self.functions:
-            if (function.name, function.domain, function.overload) == (node.op_type, node.domain, node.overload):
-                return function
-        return None
+        """The local function that `node` calls, if it calls one. Of several that an invalid model has, the first."""
+        place = self._places.get((node.op_type, node.domain, node.overload))
+        return place[1] if place else None
 
     def callers_of(self, function: Function) -> list[Node]:
-        identity = function.name, function.domain, function.overload
         nodes = (node for graph in self.graphs() for node in graph.nodes if node.op_type == function.name)
-        return [node for node in nodes if (node.op_type, node.domain, node.overload) == identity]
+        return [node for node in nodes if (node.op_type, node.domain, node.overload) == function.identity]
 
     def functions_called_by(self, nodes: Iterable[Node]) -> list[Function]:
         """From their subgraphs and from those functions too, in the model's order."""
@@ -98,7 +110,7 @@ class Model(Element):
             if (function := self.function_of(node)) and function not in found:
                 found.add(function)
                 pending += function.nodes
-        return [function for function in self.functions if function in found]
+        return sorted(found, key=lambda function: self._places[function.identity][0])
 
     @property
     def value_index(self) -> NameIndex[Value]:

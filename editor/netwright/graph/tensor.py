@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from array import array as typed_array
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -141,10 +142,17 @@ class SparseTensor(Tensor):
         if self.dtype == "string":
             dense[:] = ""
         if self.values.size:
-            positions = self._positions()
-            wanted = (positions >= start) & (positions < stop)
-            dense[positions[wanted] - start] = self.values.elements(0, self.values.size)[wanted]
+            positions, values = self._entries
+            first, last = positions.searchsorted((start, stop))
+            dense[positions[first:last] - start] = values[first:last]
         return dense
+
+    @cached_property
+    def _entries(self) -> tuple[Array, Array]:
+        """The flat positions in order, and their values."""
+        positions = self._positions()
+        order = positions.argsort(kind="stable")
+        return positions[order], self.values.elements(0, self.values.size)[order]
 
     def _positions(self) -> Array:
         indices = self.indices.numpy()

@@ -10,6 +10,11 @@ Dim = int | str | None
 Shape = tuple[Dim, ...]
 
 
+def is_known(dim: Dim) -> bool:
+    """Some exporters write -1, or the one symbol `?`, for every size that they do not know."""
+    return dim >= 0 if isinstance(dim, int) else dim not in (None, "", "?")
+
+
 def format_dim(dim: Dim) -> str:
     if dim is None:
         return "?"

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from netwright.graph import Attribute, Element, Function, Graph, Kind, Node, Value
+from netwright.graph import Attribute, Element, Function, Graph, Node, Value
 from netwright.progress import Progress
 
 Copied = TypeVar("Copied", bound=Element)
@@ -49,16 +49,12 @@ class Copier:
         return copy
 
     def _attribute(self, attribute: Attribute, owner: Node) -> Attribute:
-        return with_graphs(attribute, [self.graph(each, owner) for each in graphs_in(attribute)])
+        return with_graphs(attribute, [self.graph(each, owner) for each in attribute.graphs])
 
     def _enter(self, element: Copied, copy: Copied) -> Copied:
         copy.source, copy.edited_notes = element.source, element.edited_notes
         self.copies[element] = copy
         return copy
-
-
-def graphs_in(attribute: Attribute) -> tuple[Graph, ...]:
-    return attribute.items if attribute.kind.item is Kind.GRAPH else ()
 
 
 def with_graphs(attribute: Attribute, graphs: list[Graph]) -> Attribute:

@@ -6,7 +6,7 @@ from typing import Any
 
 from netwright.edits import primitives as p
 from netwright.graph import Attribute, Function, Graph, Node, Value
-from netwright.jobs.copying import graphs_in, with_graphs
+from netwright.jobs.copying import with_graphs
 from netwright.jobs.draft import HEADER, Draft
 from netwright.progress import Progress
 
@@ -90,7 +90,7 @@ class _Differences:
             self._arriving.append(p.SetOutputs(node, (), outputs))
 
     def _real_attribute(self, attribute: Attribute) -> Attribute:
-        return with_graphs(attribute, list(self._real(graphs_in(attribute))))
+        return with_graphs(attribute, list(self._real(attribute.graphs)))
 
     def _hand_over(self, graph: Graph, values: list[Value]) -> None:
         """Point new elements at the model's own, and leave them as those are that have yet to be added."""

@@ -1,12 +1,13 @@
 """What a job says afterwards. All its text is printable."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from netwright.errors import EditError
 from netwright.graph import Node
-from netwright.text import counted
+from netwright.text import counted, printable
 
 
 class Remark(NamedTuple):
@@ -36,3 +37,8 @@ class BlockedError(EditError):
         super().__init__(f"Cannot {title[0].lower()}{title[1:]}: {blockers[0].text.removesuffix('.')}{others}.")
         self.title = title
         self.blockers = tuple(blockers)
+
+
+def operator_tally(counts: Counter[str]) -> str:
+    """`12 Reshape, 3 Cast`."""
+    return ", ".join(f"{number:,} {printable(name)}" for name, number in counts.most_common())

@@ -7,10 +7,9 @@ links come first.
 from bisect import bisect_left, insort
 
 from netwright.layout.layers import Layers
-from netwright.layout.pacing import paced
 from netwright.layout.parts import BOX_GAP, LANE_GAP
 from netwright.layout.spine import SPINE
-from netwright.progress import Progress, portion
+from netwright.progress import Progress, paced, portion
 
 GAPS = (LANE_GAP, 14.0, BOX_GAP)
 """Between two neighbours, by how many of them are boxes."""

@@ -9,10 +9,9 @@ import numpy as np
 
 from netwright.layout.geometry import Geometry, join_straight_runs
 from netwright.layout.nesting import TOP, Frame, nest, split_wires
-from netwright.layout.pacing import share_of
 from netwright.layout.parts import Shape
 from netwright.layout.plans import LayoutCache, Plan, plan_frame
-from netwright.progress import Progress, ignore_progress, portion
+from netwright.progress import Progress, ignore_progress, portion, share_of
 
 
 def layered_layout(

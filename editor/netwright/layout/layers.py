@@ -1,8 +1,7 @@
 """Stage 2: make every connection span one gap between ranks, with no dummy node for each rank that it passes."""
 
-from netwright.layout.pacing import paced
 from netwright.layout.parts import POINT, Connection, Part
-from netwright.progress import Progress, portion
+from netwright.progress import Progress, paced, portion
 
 LONG_LANE = 48
 """A lane of so many ranks ends at its next branch and a new one carries on, free to take a better side."""

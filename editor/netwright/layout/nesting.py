@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from netwright.layout.pacing import paced
 from netwright.layout.parts import OUTSIDE, Connection
 from netwright.layout.wiring import Wire
-from netwright.progress import Progress
+from netwright.progress import Progress, paced
 
 TOP = -1
 """The frame of boxes that have none."""

@@ -4,9 +4,8 @@ from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
 from netwright.layout.layers import Layers
-from netwright.layout.pacing import paced
 from netwright.layout.sifting import sift
-from netwright.progress import Progress, portion
+from netwright.progress import Progress, paced, portion
 
 ROOM = 1 << 200
 """Between the keys of neighbours in a row: enough to halve it many times before the keys are dealt anew."""

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from netwright.layout.pacing import paced
 from netwright.layout.parts import LANE_GAP, OUTSIDE, POINT, Connection, Drawing, Part, Shape
-from netwright.progress import Progress
+from netwright.progress import Progress, paced
 
 TURN = Shape(LANE_GAP * 1.5, LANE_GAP * 1.5, 0.0)
 

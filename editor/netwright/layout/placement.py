@@ -2,9 +2,8 @@
 
 from netwright.layout.blocks import Blocks
 from netwright.layout.layers import Layers
-from netwright.layout.pacing import paced
 from netwright.layout.spine import weigh_links
-from netwright.progress import Progress, portion
+from netwright.progress import Progress, paced, portion
 
 
 def place_elements(layers: Layers, place: list[int], progress: Progress) -> list[float]:

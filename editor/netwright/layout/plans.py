@@ -12,10 +12,9 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-from netwright.layout.pacing import paced
 from netwright.layout.parts import OUTSIDE, Connection, Drawing, Shape
 from netwright.layout.siblings import draw_siblings
-from netwright.progress import Progress, portion
+from netwright.progress import Progress, paced, portion
 
 RANK_GAP = 22.0
 HORIZONTAL_RANK_GAP = 90.0

@@ -1,8 +1,7 @@
 """Stage 1: give each box a rank, so that wires run downward and values stay alive for few ranks."""
 
-from netwright.layout.pacing import paced
 from netwright.layout.parts import Part
-from netwright.progress import Progress
+from netwright.progress import Progress, paced
 
 NEARBY = 48
 """A box within so many ranks of its inputs stays with them, rather than reach across what opens up in between."""

@@ -6,9 +6,8 @@ Wires bend only in the gaps between ranks, where there are no boxes, and pass a 
 from math import sqrt
 
 from netwright.layout.layers import Layers
-from netwright.layout.pacing import paced
 from netwright.layout.parts import Drawing, Part, Shape
-from netwright.progress import Progress, portion
+from netwright.progress import Progress, paced, portion
 
 PORT_GAP = 16.0
 ENTRY_GAP = 16.0

@@ -9,13 +9,12 @@ import networkx as nx
 
 from netwright.layout.layers import Layers
 from netwright.layout.ordering import order_columns
-from netwright.layout.pacing import paced, share_of
 from netwright.layout.parts import BOX_GAP, OUTSIDE, Connection, Drawing, Part, Shape
 from netwright.layout.pieces import Piece
 from netwright.layout.placement import place_elements
 from netwright.layout.ranking import rank_boxes
 from netwright.layout.routing import route_wires
-from netwright.progress import Progress, portion
+from netwright.progress import Progress, paced, portion, share_of
 
 PART_GAP = 2 * BOX_GAP
 LEAST_SHELF = 1600.0

@@ -9,8 +9,7 @@ from collections import defaultdict
 from itertools import accumulate
 
 from netwright.layout.layers import Layers
-from netwright.layout.pacing import paced
-from netwright.progress import Progress, portion
+from netwright.progress import Progress, paced, portion
 
 SECOND_ROUND = 8000
 """A part with fewer links than this is sifted twice. The second round gains little for what it costs."""

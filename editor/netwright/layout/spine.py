@@ -3,9 +3,8 @@
 from math import inf
 
 from netwright.layout.layers import Layers
-from netwright.layout.pacing import paced
 from netwright.layout.parts import BOX_GAP
-from netwright.progress import Progress, portion
+from netwright.progress import Progress, paced, portion
 
 SPINE = inf
 """The weight of a link on the *spine*: the path with the most box height along it, the main chain of the model."""

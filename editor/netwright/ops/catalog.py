@@ -12,8 +12,6 @@ from netwright.ops.specs import Category, OperatorSpec
 from netwright.ops.traits import Trait
 from netwright.ops.work import Sizes, Work
 
-_TABLES = {"onnx": "netwright.ops.onnx", "tflite": "netwright.ops.tflite"}
-
 
 class OperatorTable(Protocol):
     """What the module of each format offers."""
@@ -38,12 +36,12 @@ class OperatorTable(Protocol):
 
 @cache
 def _table(format: str) -> OperatorTable:
-    return cast(OperatorTable, importlib.import_module(_TABLES[format]))
+    return cast(OperatorTable, importlib.import_module(f"{__package__}.{format}"))
 
 
 @cache
 def editing_rules(format: str) -> EditingRules:
-    return cast(EditingRules, importlib.import_module(f"{_TABLES[format]}.editing"))
+    return cast(EditingRules, importlib.import_module(f"{__package__}.{format}.editing"))
 
 
 def _built_in(model: Model, node: Node) -> OperatorSpec | None:

@@ -1,9 +1,10 @@
 """The spec of a local function, read off its definition."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 
-from netwright.graph import Function, Kind, Node
+from netwright.graph import Attribute, Function, Kind, Node
 from netwright.ops.specs import Arity, AttributeSpec, OperatorSpec, Parameter, Role
 
 
@@ -56,3 +57,12 @@ class FunctionSpec(OperatorSpec):
                     formal = spec.attributes.get(attribute.name) if spec else None
                     uses[attribute.reference] = formal or AttributeSpec(attribute.name, attribute.kind)
         return uses
+
+
+def with_references_resolved(attributes: Iterable[Attribute], passed: Mapping[str, Attribute]) -> tuple[Attribute, ...]:
+    """Those of a node in a function, for one call. A reference to one that is not passed leaves it unset."""
+    return tuple(
+        replace(passed[each.reference], name=each.name) if each.reference else each
+        for each in attributes
+        if not each.reference or each.reference in passed
+    )

@@ -18,7 +18,7 @@ _ITEMS_SHOWN = 12
 
 
 def tensor_difference(old: Tensor, new: Tensor, labels: Labels, progress: Progress) -> str:
-    """ "" if they are the same, bit for bit. Reads a block at a time, and raises `DataError` if it cannot."""
+    """Empty if they are the same, bit for bit. Reads a block at a time, and raises `DataError` if it cannot."""
     alike = labels.tensor(old) == labels.tensor(new)
     if alike and labels.is_whole(old) and labels.is_whole(new):
         return ""

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from netwright.analysis.diff.labels import Labels, Operator
 from netwright.analysis.diff.nodes import Item, NodeMatcher, pairs_by_key
 from netwright.analysis.diff.signatures import Signatures
-from netwright.graph import Function, Graph, Kind, Model, Node, TensorType, Value
-from netwright.layout.pacing import paced
-from netwright.progress import Progress, ignore_progress
+from netwright.graph import Function, Graph, Model, Node, TensorType, Value
+from netwright.progress import Progress, ignore_progress, paced
 
 _MOSTLY = 0.9
 
@@ -91,7 +90,7 @@ def _in_step(matching: Matching, pair: GraphPair, progress: Progress) -> dict[No
 
 
 def _subgraphs(node: Node) -> list[tuple[Hashable, Graph]]:
-    return [(each.name, graph) for each in node.attributes if each.kind.item is Kind.GRAPH for graph in each.items]
+    return [(each.name, graph) for each in node.attributes for graph in each.graphs]
 
 
 def pairs_in_turn(

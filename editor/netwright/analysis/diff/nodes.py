@@ -6,8 +6,7 @@ from typing import TypeVar
 
 from netwright.analysis.diff.signatures import Keys, Signatures
 from netwright.graph import Node, Value
-from netwright.layout.pacing import paced
-from netwright.progress import Progress
+from netwright.progress import Progress, paced
 
 Item = TypeVar("Item")
 Key = Callable[[Node], Hashable]

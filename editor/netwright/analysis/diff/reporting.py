@@ -20,8 +20,7 @@ from netwright.analysis.titles import node_title
 from netwright.errors import Error
 from netwright.graph import Attribute, Element, Function, Graph, Model, Node, Type, Value
 from netwright.graph.types import shape_of
-from netwright.layout.pacing import paced
-from netwright.progress import Progress, ignore_progress, portion
+from netwright.progress import Progress, ignore_progress, paced, portion
 from netwright.text import counted, printable, quoted, shorten
 
 

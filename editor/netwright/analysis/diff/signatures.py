@@ -5,10 +5,8 @@ from collections.abc import Mapping
 
 from netwright.analysis.diff.labels import Labels
 from netwright.analysis.shapes.order import dependency_order
-from netwright.analysis.topology import values_read
 from netwright.graph import Graph, Node, Value
-from netwright.layout.pacing import paced
-from netwright.progress import Progress
+from netwright.progress import Progress, paced
 
 Keys = dict[Node, int]
 
@@ -27,7 +25,7 @@ class Signatures:
         self.users: defaultdict[Value, list[tuple[int, Node]]] = defaultdict(list)
         for node in paced(self.nodes, progress):
             reads, weights = [], []
-            for position, value in enumerate(values_read(node)):
+            for position, value in enumerate(node.values_read()):
                 if value in constants:
                     weights.append((position, labels.tensor(constants[value])))
                 elif value:

@@ -12,9 +12,8 @@ from netwright.analysis.groups.scopes import Scope, read_scopes
 from netwright.analysis.groups.tree import Box, Group, box_sources, stem
 from netwright.analysis.topology import consumers, dependencies
 from netwright.graph import Graph, Model, Node
-from netwright.layout.pacing import paced
 from netwright.ops.catalog import constant_of
-from netwright.progress import Progress, ignore_progress, portion
+from netwright.progress import Progress, ignore_progress, paced, portion
 
 
 def build_hierarchy(model: Model, graph: Graph, progress: Progress = ignore_progress) -> Hierarchy:

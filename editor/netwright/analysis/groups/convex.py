@@ -7,8 +7,7 @@ from typing import TypeVar
 
 import networkx as nx
 
-from netwright.layout.pacing import paced
-from netwright.progress import Progress
+from netwright.progress import Progress, paced
 
 Item = TypeVar("Item", bound=Hashable)
 

@@ -3,13 +3,11 @@
 from collections import Counter
 from collections.abc import Hashable
 
-from netwright.analysis.topology import values_read
 from netwright.errors import DataError
 from netwright.graph import Attribute, Graph, Model, Node, Tensor, Value
-from netwright.layout.pacing import paced
 from netwright.ops.catalog import constant_of, trait_of
 from netwright.ops.traits import Trait
-from netwright.progress import Progress, ignore_progress
+from netwright.progress import Progress, ignore_progress, paced
 
 _SETTING_SIZE = 8
 _SETTING_TYPES = ("int64", "int32", "bool")
@@ -58,7 +56,7 @@ class Likeness:
                 continue
             inputs = []
             varies = False
-            for value in values_read(node):
+            for value in node.values_read():
                 form = local.get(value)
                 if form is not None:
                     varies = True

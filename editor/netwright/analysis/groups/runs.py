@@ -6,10 +6,9 @@ from networkx.utils import UnionFind
 
 from netwright.analysis.groups.tree import Box, Group, box_sources
 from netwright.graph import Model, Node, Value
-from netwright.layout.pacing import paced
 from netwright.ops.catalog import trait_of
 from netwright.ops.traits import Trait
-from netwright.progress import Progress
+from netwright.progress import Progress, paced
 
 _SHORTEST = 5
 

@@ -7,8 +7,7 @@ from collections.abc import Mapping
 
 from netwright.analysis.groups.namespaces import namespace_reader
 from netwright.graph import Model, Node
-from netwright.layout.pacing import paced
-from netwright.progress import Progress, portion
+from netwright.progress import Progress, paced, portion
 
 _DEEPEST = 24
 _ADDED_WORD = re.compile(r"_[A-Za-z]+")

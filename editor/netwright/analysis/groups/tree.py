@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from netwright.graph import Node
-from netwright.layout.pacing import paced
-from netwright.progress import Progress
+from netwright.progress import Progress, paced
 
 _NUMBERING = re.compile(r"(?:[._]\d{1,9}){1,4}$|\d{1,9}$")
 

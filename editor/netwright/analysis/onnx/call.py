@@ -18,7 +18,6 @@ from onnx import (
 
 from netwright.analysis.onnx.facts import Fact, dtype_of, shape_of
 from netwright.analysis.onnx.snapshot import Imports, Operation
-from netwright.analysis.onnx.structure import is_plugin
 from netwright.analysis.shapes.types import is_typed
 from netwright.codecs.onnx.types import encode_type
 from netwright.graph import Array, Shape
@@ -83,8 +82,7 @@ class Call:
     @cached_property
     def spec(self) -> OperatorSpec | None:
         """Unlike `schema`, it covers onnxruntime's own operators too."""
-        name = self.operation.name
-        return None if is_plugin(name) else find(self.operation.domain, name, self.imports)
+        return find(self.operation.domain, self.operation.name, self.imports)
 
     @cached_property
     def attributes(self) -> dict[str, AttributeProto]:

@@ -9,7 +9,7 @@ from netwright.analysis import child
 from netwright.analysis.onnx.snapshot import OMITTED, Snapshot
 from netwright.analysis.shapes.results import Examination, Problem, Severity
 from netwright.graph import Model
-from netwright.progress import Progress, portion
+from netwright.progress import Progress, paced, portion
 from netwright.text import counted, printable, quoted
 
 if TYPE_CHECKING:
@@ -31,9 +31,7 @@ def infer(
         progress(done)
 
     def take(report: Report) -> None:
-        for index, (value, type) in enumerate(zip(snapshot.values, report.types, strict=True)):
-            if not index & 4095:
-                progress(done)
+        for value, type in zip(paced(snapshot.values, progress, done, done), report.types, strict=True):
             if type is not None:
                 found.types[value] = type
         found.problems.extend(_conflicts(model, snapshot, report.conflicts))

@@ -20,7 +20,7 @@ from netwright.codecs.onnx.types import dtype_code
 from netwright.codecs.storage import join
 from netwright.errors import DataError
 from netwright.graph import DTYPES, Attribute, Graph, Kind, Model, Node, SparseTensor, Tensor, TensorType, Type, Value
-from netwright.ops.onnx.domains import canonical
+from netwright.ops.onnx.domains import canonical, versions
 from netwright.progress import Progress
 
 _MAX_ATTRIBUTE_BYTES = 4 << 20
@@ -171,7 +171,7 @@ def _read(tensor: Tensor) -> Fact:
 
 
 def _imports(opsets: Imports) -> Imports:
-    return tuple({canonical(domain): version for domain, version in sorted(opsets, key=lambda each: each[1])}.items())
+    return tuple(versions(opsets).items())
 
 
 def _setting(attribute: Attribute) -> Setting:

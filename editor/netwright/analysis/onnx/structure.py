@@ -5,13 +5,8 @@ from collections.abc import Iterator
 from netwright.analysis.shapes.results import Problem, Severity
 from netwright.graph import Graph, Model, Node, Opsets
 from netwright.ops.onnx import domains, find
-from netwright.progress import Progress
+from netwright.progress import Progress, paced
 from netwright.text import quoted
-
-
-def is_plugin(op_type: str) -> bool:
-    """onnxruntime has specs for a few TensorRT plugins, but only to pass them on, and they lag behind TensorRT's."""
-    return op_type.endswith("_TRT")
 
 
 def format_problems(model: Model, graph: Graph, progress: Progress) -> Iterator[Problem]:
@@ -21,9 +16,7 @@ def format_problems(model: Model, graph: Graph, progress: Progress) -> Iterator[
     # onnxruntime lets a function lean on the model's imports.
     imported = {domains.canonical(domain) for domain, _ in opsets + model.opsets}
     first_uses: dict[tuple[str, str], Node] = {}
-    for index, node in enumerate(graph.nodes):
-        if not index & 1023:
-            progress(0)
+    for node in paced(graph.nodes, progress, 0, 0):
         first_uses.setdefault((domains.canonical(node.domain), node.op_type), node)
     for (domain, _), node in first_uses.items():
         if domain not in imported:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from netwright.analysis.problems import operators, wiring
-from netwright.analysis.problems.data import Data
+from netwright.analysis.problems.data import DataCheck
 from netwright.analysis.shapes.formats import analyst
 from netwright.analysis.shapes.results import Examination, Problem, Severity, tally
 from netwright.graph import Graph, Model, Node
@@ -51,7 +51,7 @@ def examine(
 def _structure(model: Model, graphs: list[Graph], progress: Progress) -> tuple[list[Problem], set[Node]]:
     """The problems, and the nodes that depart from their specs."""
     pace = portion(progress, 0, 0)
-    names, data = wiring.Names(pace), Data(pace)
+    names, data = wiring.NameCheck(pace), DataCheck(pace)
     problems: list[Problem] = []
     malformed: set[Node] = set()
     explained: set[Node] = set()

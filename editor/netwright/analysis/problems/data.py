@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from netwright.analysis.shapes.results import Problem, Severity
 from netwright.errors import DataError
 from netwright.graph import DTYPES, Graph, Kind, Node, SparseTensor, Tensor, Value
-from netwright.layout.pacing import paced
-from netwright.progress import Progress
+from netwright.progress import Progress, paced
 
 _SMALL = 1024
 
 
-class Data:
+class DataCheck:
     """A data file is reported once, however many tensors it should hold."""
 
     def __init__(self, progress: Progress) -> None:

@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 
 from netwright import ops
-from netwright.analysis.shapes.formats import analyst
 from netwright.analysis.shapes.results import Problem, Severity
 from netwright.graph import Function, Graph, Model, Node
-from netwright.layout.pacing import paced
-from netwright.progress import Progress
+from netwright.progress import Progress, paced
 from netwright.text import counted, quoted
 
 
@@ -18,7 +16,7 @@ def spec_problems(model: Model, graph: Graph, progress: Progress) -> Iterator[Pr
         slots = tuple(map(bool, node.inputs)), tuple(map(bool, node.outputs))
         key = node.op_type, node.domain, node.overload, slots, *map(id, attributes)
         if key not in verdicts:
-            verdicts[key] = attributes, [] if analyst(model).is_plugin(node.op_type) else ops.check_node(model, node)
+            verdicts[key] = attributes, ops.check_node(model, node)
         for violation in verdicts[key][1]:
             yield Problem(Severity.ERROR, violation.message, graph, node)
 
@@ -31,7 +29,7 @@ def unknown_operators(model: Model, graphs: list[Graph], explained: set[Node], p
         for node in paced(graph.nodes, progress):
             users.setdefault((node.op_type, node.domain, node.overload, opsets), []).append(node)
     for first, *others in users.values():
-        if first not in explained and (analyst(model).is_plugin(first.op_type) or not ops.spec_of(model, first)):
+        if first not in explained and not ops.spec_of(model, first):
             name = quoted(".".join(filter(None, (first.domain, first.op_type))))
             nodes = f"its {counted(len(others) + 1, 'node')} are" if others else "this node is"
             message = f"The operator {name} is unknown, so {nodes} not checked; a runtime needs a plugin for it."
@@ -43,11 +41,10 @@ def recursion_problems(model: Model, progress: Progress) -> Iterator[Problem]:
         return
     import networkx as nx
 
-    functions = {(each.name, each.domain, each.overload): each for each in model.functions}
     calls: dict[tuple[Function, Function], Node] = {}
     for caller in model.functions:
         for node in (node for graph in caller.walk() for node in paced(graph.nodes, progress)):
-            if callee := functions.get((node.op_type, node.domain, node.overload)):
+            if callee := model.function_of(node):
                 calls.setdefault((caller, callee), node)
     components = nx.strongly_connected_components(nx.DiGraph(list(calls)))
     circle = {function: number for number, group in enumerate(components) for function in group}

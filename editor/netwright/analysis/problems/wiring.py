@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from netwright.analysis.shapes.order import dependency_order
 from netwright.analysis.shapes.results import Problem, Severity
 from netwright.graph import Function, Graph, Node, Value
-from netwright.layout.pacing import paced
-from netwright.progress import Progress
+from netwright.progress import Progress, paced
 from netwright.text import counted, quoted
 
 _MAX_NAMED = 5
@@ -48,7 +47,7 @@ def dangling_problems(graph: Graph, progress: Progress) -> Iterator[Problem]:
         yield Problem(Severity.ERROR, f"Nothing defines the output {quoted(value.name)}.", graph, value=value)
 
 
-class Names:
+class NameCheck:
     """Finds names that are used twice, within one graph or across the graphs around it."""
 
     def __init__(self, progress: Progress) -> None:

@@ -11,8 +11,6 @@ from netwright.errors import RunError
 from netwright.graph import Model, Node
 from netwright.progress import Progress
 
-_RUNNERS = {"onnx": "netwright.analysis.onnx.runner", "tflite": "netwright.analysis.tflite.runner"}
-
 Port = tuple[int, int]
 """A node's number and the position of one of its outputs. Nodes are numbered in the order of `Model.graphs`."""
 
@@ -63,7 +61,7 @@ class Engine(Protocol):
 
 
 def runner(model: Model) -> Runner:
-    return cast(Runner, importlib.import_module(_RUNNERS[model.format]))
+    return cast(Runner, importlib.import_module(f"netwright.analysis.{model.format}.runner"))
 
 
 def engine(job: Job) -> Engine:

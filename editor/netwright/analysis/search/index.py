@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from netwright.analysis.groups.namespaces import module_name, namespace_reader
 from netwright.graph import Graph, Kind, Model, Node, Type, Value
-from netwright.layout.pacing import paced
 from netwright.ops.catalog import constant_of
-from netwright.progress import Progress, ignore_progress
+from netwright.progress import Progress, ignore_progress, paced
 
 KINDS = ("node", "value", "weight", "input", "output")
 _WORDED = (Kind.INT, Kind.FLOAT, Kind.STRING)

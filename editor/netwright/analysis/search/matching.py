@@ -9,8 +9,7 @@ from netwright.analysis.search.index import KINDS, Index, Match
 from netwright.analysis.search.patterns import is_pattern, items_fit, matching_pattern, shape_test
 from netwright.analysis.search.query import QueryError, Term, parse
 from netwright.graph import DTYPES, Model, Node, TensorType, Type, Value
-from netwright.layout.pacing import paced
-from netwright.progress import Progress, ignore_progress
+from netwright.progress import Progress, ignore_progress, paced
 from netwright.text import quoted
 
 _MOST_CHAINS = 200_000

@@ -7,8 +7,7 @@ from collections.abc import Callable, Sequence
 
 from netwright.analysis.search.query import QueryError, Term
 from netwright.graph import Dim, Shape
-from netwright.layout.pacing import paced
-from netwright.progress import Progress
+from netwright.progress import Progress, paced
 from netwright.text import quoted
 
 _OPERATORS = frozenset("^$*+?|\\[](){}")

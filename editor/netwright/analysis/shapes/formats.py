@@ -8,8 +8,6 @@ from netwright.analysis.shapes.results import Examination, Problem
 from netwright.graph import Graph, Model
 from netwright.progress import Progress
 
-_ANALYSTS = {"onnx": "netwright.analysis.onnx", "tflite": "netwright.analysis.tflite"}
-
 
 class Analyst(Protocol):
     """What the package of each format offers."""
@@ -17,9 +15,6 @@ class Analyst(Protocol):
     NAMES_IDENTIFY: bool
     """Whether a graph is wired by names, which must therefore differ."""
     RUNS_IN_LISTED_ORDER: bool
-
-    def is_plugin(self, op_type: str) -> bool:
-        """Whether the operator belongs to another runtime, so that any spec we have is not to be held against it."""
 
     def format_problems(self, model: Model, graph: Graph, progress: Progress) -> Iterator[Problem]:
         """Where one graph, without its subgraphs, breaks rules that only this format has."""
@@ -31,4 +26,4 @@ class Analyst(Protocol):
 
 
 def analyst(model: Model) -> Analyst:
-    return cast(Analyst, importlib.import_module(_ANALYSTS[model.format]))
+    return cast(Analyst, importlib.import_module(f"netwright.analysis.{model.format}"))

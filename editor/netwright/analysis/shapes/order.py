@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from netwright.analysis.topology import predecessors
 from netwright.graph import Graph, Node
-from netwright.progress import Progress
+from netwright.progress import Progress, paced
 
 
 class Order(NamedTuple):
@@ -20,10 +19,9 @@ def dependency_order(graph: Graph, progress: Progress) -> Order:
     nodes = list(graph.nodes)
     position: dict[Node, int] = {}
     early = []
-    for index, node in enumerate(nodes):
-        if not index & 511:
-            progress(0)
-        if not all(each in position for each in predecessors(node)):
+    progress(0)
+    for index, node in enumerate(paced(nodes, progress, 0, 0)):
+        if not all(each in position for each in node.predecessors()):
             early.append(node)
         position[node] = index
     if not early:
@@ -35,7 +33,7 @@ def dependency_order(graph: Graph, progress: Progress) -> Order:
     for node in nodes:
         progress(0)
         needed.add_node(node)
-        needed.add_edges_from((node, each) for each in predecessors(node) if each in position)
+        needed.add_edges_from((node, each) for each in node.predecessors() if each in position)
     order = Order([], [], early)
     for component in nx.strongly_connected_components(needed):  # each comes after all those that it reaches
         progress(0)

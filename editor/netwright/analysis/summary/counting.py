@@ -11,12 +11,10 @@ from types import MappingProxyType
 from netwright.analysis.groups import Group, Hierarchy, build_hierarchy
 from netwright.analysis.summary.costs import Cost, GroupCost, NodeCost, Summary
 from netwright.analysis.summary.dims import evaluate, input_symbols
-from netwright.analysis.topology import values_read
-from netwright.errors import DataError
+from netwright.analysis.weights import size_in_bytes
 from netwright.graph import Dim, Graph, Model, Node, Tensor, TensorType, Type, Value
-from netwright.layout.pacing import paced
 from netwright.ops.catalog import constant_of, work_of
-from netwright.progress import Progress, ignore_progress, portion
+from netwright.progress import Progress, ignore_progress, paced, portion
 
 _NOT_LEARNT = ("int64", "bool", "string")
 
@@ -117,12 +115,12 @@ class _Accountant:
     def add_weights(self, tally: _Tally, values: Iterable[Value | None]) -> None:
         for value in values:
             if value and value not in tally.weights and (tensor := constant_of(self._model, value)):
-                tally.weights[value] = _measure(tensor)
+                tally.weights[value] = _parameters_and_bytes(tensor)
 
     def nodes(self, nodes: list[Node]) -> _Tally:
         tally = _Tally(len(nodes))
         for node in paced(nodes, self._progress):
-            self.add_weights(tally, values_read(node) or node.outputs)
+            self.add_weights(tally, node.values_read() or node.outputs)
             work = work_of(self._model, node, self._sizes)
             if work is None and (function := self._model.function_of(node)):
                 body = self.graph(function)
@@ -165,9 +163,6 @@ class _Accountant:
         return None if size is None or size < 0 else size
 
 
-def _measure(tensor: Tensor) -> tuple[int, int]:
-    try:
-        size = tensor.nbytes
-    except DataError:  # of an unknown type, in a file that is gone
-        size = 0
-    return 0 if tensor.dtype in _NOT_LEARNT or not tensor.shape else max(tensor.size, 0), max(size, 0)
+def _parameters_and_bytes(tensor: Tensor) -> tuple[int, int]:
+    parameters = 0 if tensor.dtype in _NOT_LEARNT or not tensor.shape else tensor.size
+    return max(parameters, 0), max(size_in_bytes(tensor), 0)

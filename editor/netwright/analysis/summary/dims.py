@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from netwright.graph import Dim, Model, Shape, TensorType, Value
+from netwright.graph.types import is_known
 
 _FORMULA = re.compile(r"(?!.*\b\d+[^\W\d])[\w\s()+\-*/%,]{1,400}")
 """Python's parser warns about some other texts, such as `1if`."""
@@ -31,7 +32,7 @@ _OPERATIONS: dict[type | str, Callable[..., Any]] = {
 def input_symbols(model: Model) -> list[str]:
     """The names of the symbolic dimensions of the model's inputs, without those that are formulas of others."""
     dims = (dim for shape in _input_shapes(model).values() for dim in shape)
-    names = dict.fromkeys(dim for dim in dims if isinstance(dim, str) and not _is_unnamed(dim))
+    names = dict.fromkeys(dim for dim in dims if isinstance(dim, str) and is_known(dim))
     plain = dict.fromkeys(filter(str.isidentifier, names), 1)
     return [name for name in names if name in plain or name.isdigit() or evaluate(name, plain) is None]
 
@@ -42,7 +43,7 @@ def open_dims(model: Model) -> list[str]:
         f"{value.name}[{axis}]"
         for value, shape in _input_shapes(model).items()
         for axis, dim in enumerate(shape)
-        if _is_unnamed(dim)
+        if not is_known(dim)
     ]
     return input_symbols(model) + unnamed
 
@@ -51,7 +52,7 @@ def sized_inputs(model: Model, dims: Mapping[str, int]) -> dict[Value, Shape]:
     """The shapes of the inputs when each of the `open_dims` has its size in `dims`."""
 
     def size(value: Value, axis: int, dim: Dim) -> Dim:
-        if _is_unnamed(dim):
+        if not is_known(dim):
             return dims[f"{value.name}[{axis}]"]
         return dims.get(dim, evaluate(dim, dims)) if isinstance(dim, str) else dim
 
@@ -64,10 +65,6 @@ def sized_inputs(model: Model, dims: Mapping[str, int]) -> dict[Value, Shape]:
 def _input_shapes(model: Model) -> dict[Value, Shape]:
     types = {value: value.type for value in model.graph.inputs}
     return {value: found.shape for value, found in types.items() if isinstance(found, TensorType) and found.shape}
-
-
-def _is_unnamed(dim: Dim) -> bool:
-    return dim < 0 if isinstance(dim, int) else dim in (None, "", "?")
 
 
 def evaluate(formula: str, symbols: Mapping[str, int]) -> int | None:

@@ -7,17 +7,12 @@ from netwright.analysis.shapes.results import Problem, Severity
 from netwright.codecs.tflite import faults
 from netwright.graph import Graph, Model, Node, Value
 from netwright.graph.types import shape_of
-from netwright.layout.pacing import paced
 from netwright.ops.tflite import bodies
-from netwright.progress import Progress
+from netwright.progress import Progress, paced
 from netwright.text import counted, quoted
 
 NAMES_IDENTIFY = False
 RUNS_IN_LISTED_ORDER = True
-
-
-def is_plugin(op_type: str) -> bool:
-    return False
 
 
 def format_problems(model: Model, graph: Graph, progress: Progress) -> Iterator[Problem]:

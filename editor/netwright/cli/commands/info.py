@@ -12,7 +12,7 @@ from netwright.analysis.shapes import infer_types
 from netwright.analysis.summary import GroupCost, Summary, open_dims, sized_inputs, summarize
 from netwright.api import collector_paused
 from netwright.cli import FINE
-from netwright.cli.terminal import open_model, progress_bar
+from netwright.cli.terminal import open_model, parse_dims, progress_bar
 from netwright.edits.primitives import SetType
 from netwright.errors import Error
 from netwright.graph import Graph, Model, TensorType, Type, Value
@@ -50,15 +50,12 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _dims(model: Model, settings: list[str]) -> dict[str, int]:
     dims = dict.fromkeys(open_dims(model), 1)
-    for setting in settings:
-        name, _, size = setting.rpartition("=")
-        if not name or not size.isdecimal() or len(size) > 18:
-            raise Error(f"--dim takes NAME=N with a whole number, not {quoted(setting)}.")
+    for name, size in parse_dims(settings).items():
         if name not in dims:
             raise Error(
                 f"{quoted(name)} is not among the open dimensions of the inputs: {', '.join(dims) or 'there are none'}."
             )
-        dims[name] = int(size)
+        dims[name] = size
     return dims
 
 

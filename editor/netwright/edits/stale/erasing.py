@@ -1,6 +1,7 @@
 """Changing stored types, and dropping every stored size from some nodes on."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from netwright.edits import primitives as p
 from netwright.edits.history import Step
@@ -36,7 +37,16 @@ class Routes:
 
     def __init__(self, state: State) -> None:
         self._state = state
-        self._callers: dict[Function, list[Node]] = {}
+
+    @cached_property
+    def _calls(self) -> dict[Function, list[Node]]:
+        """In one walk, where `callers_of` would take one for each function."""
+        model = self._state.model
+        calls: dict[Function, list[Node]] = {}
+        for node in (node for graph in model.graphs() for node in graph.nodes):
+            if function := model.function_of(node):
+                calls.setdefault(function, []).append(node)
+        return calls
 
     def into_bodies(self, value: Value, node: Node) -> list[Value]:
         positions = (at for at, each in enumerate(node.inputs) if each is value)
@@ -45,9 +55,9 @@ class Routes:
     def out_of(self, graph: Graph, position: int) -> list[Value]:
         if not isinstance(graph, Function):
             return self._state.rules.fed_by_output(graph, position)
-        if graph not in self._callers:
-            self._callers[graph] = self._state.model.callers_of(graph)
-        return [value for call in self._callers[graph] for value in call.outputs[position : position + 1] if value]
+        return [
+            value for call in self._calls.get(graph, ()) for value in call.outputs[position : position + 1] if value
+        ]
 
     def outwards(self, value: Value) -> list[Value]:
         if value.graph is self._state.model.graph and not value.borrowers:
@@ -75,7 +85,7 @@ def erase_sizes(step: Step, routes: Routes, values: Iterable[Value | None]) -> N
             pending += node.outputs
             if node.subgraphs:
                 pending += routes.into_bodies(value, node)
-            elif model.functions and (function := model.function_of(node)) and function not in calls:
+            elif (function := model.function_of(node)) and function not in calls:
                 calls.add(function)
                 erase_in_functions(step, node)
         if seen is inner_seen or value.borrowers:
@@ -98,7 +108,7 @@ def forget_findings(step: Step, primitives: Iterable[p.Primitive]) -> None:
             case p.SetInputs(node) | p.SetOutputs(node) | p.SetOperator(node) if node.graph is step.model.graph:
                 pending += node.inputs
             case p.SpliceNodes(step.model.graph, _, _, new):
-                pending += (value for node in new for value in (*node.inputs, *node.captures()))
+                pending += (value for node in new for value in node.values_read())
             case p.SpliceValues(step.model.graph, _, _, old):
                 pending += old
             case p.Rename() | p.SetNotes() | p.SetAttributes() | p.SetTensor() | p.MoveNodes():
@@ -110,4 +120,4 @@ def forget_findings(step: Step, primitives: Iterable[p.Primitive]) -> None:
         if value_before in shapeless:
             shapeless.remove(value_before)
             if producer := value_before.producer:
-                pending += (*producer.inputs, *producer.captures())
+                pending += producer.values_read()

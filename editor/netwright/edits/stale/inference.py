@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from netwright.edits.primitives import Operator
 from netwright.edits.stale.states import State
 from netwright.graph import Dim, Function, Model, Node, Shape, Tensor, TensorType, Type, Value
-from netwright.graph.types import element_type, shape_of, with_dtype, with_shape
+from netwright.graph.types import element_type, is_known, shape_of, with_dtype, with_shape
+from netwright.ops.functions import with_references_resolved
 
 _DEEPEST_CALL = 16
 _MOST_WORK = 1_000_000  # functions that call functions can multiply it without end
 _FULL_INFERENCE = 6  # what it costs, against an operator that only keeps or broadcasts a shape
-
-
-def is_known(dim: Dim) -> bool:
-    """Some exporters write -1, or the one symbol `?`, for every size that they do not know."""
-    return dim >= 0 if isinstance(dim, int) else dim not in (None, "", "?")
 
 
 def exact_shape(given: Type | None) -> Shape | None:
@@ -180,11 +175,7 @@ class Inference:
         omitted = {each for each in function.inputs if each not in self._arguments}
         copy = Node(node.name, *Operator.of(node), node.graph)
         copy.inputs, copy.outputs = tuple(None if each in omitted else each for each in node.inputs), node.outputs
-        copy.attributes = tuple(
-            replace(given[each.reference], name=each.name) if each.reference else each
-            for each in node.attributes
-            if not each.reference or each.reference in given
-        )
+        copy.attributes = with_references_resolved(node.attributes, given)
         return copy
 
 

@@ -129,8 +129,11 @@ class _Revision:
             comparison.new.types[value] = inferred or (stored and with_shape(stored, None))
             comparison.before.types.setdefault(value, stored)
             confirmed = comparison.same_exact_shape(value, value)
-            if stored and (shape_of(stored) is not None or value in self._model.graph.outputs):
+            is_output = value in self._model.graph.outputs
+            if stored and (shape_of(stored) is not None or is_output):
                 store(self._step, value, self._corrected(value, stored, inferred))
+            elif is_output:  # it was marked while nothing could be told of it
+                store(self._step, value, inferred)
             if not confirmed or value in self._loosened:
                 self._loosened.add(value)  # what comes after has been told of a change, so it must hear of the next
                 self._spread(value)

@@ -6,14 +6,14 @@ import numpy as np
 
 from netwright.analysis import child
 from netwright.analysis.onnx.runner import RANDOM
+from netwright.codecs.spool import Spool
 from netwright.edits import constants, wiring
 from netwright.graph import DTYPES, ArrayTensor, Node, SparseTensor, Tensor, Value
 from netwright.graph.dtypes import dtype_of, pack, packed_size
 from netwright.jobs.draft import Draft
 from netwright.jobs.onnx.lone import lone_model, stands_alone
-from netwright.jobs.onnx.opsets import versions
 from netwright.jobs.onnx.survey import Survey, operator_of
-from netwright.jobs.spool import Spool
+from netwright.ops.onnx.domains import versions
 from netwright.ops.onnx.editing import constant_attribute
 from netwright.text import byte_size
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from onnx import TensorProto
 
+from netwright.codecs.spool import Spool
 from netwright.edits import constants, wiring
 from netwright.edits import primitives as p
 from netwright.edits.stale.erasing import store
@@ -16,10 +17,9 @@ from netwright.jobs.draft import Draft, place_of
 from netwright.jobs.onnx.half_policy import Choice, Policy
 from netwright.jobs.onnx.half_weights import LARGEST, Halved, halve
 from netwright.jobs.onnx.survey import operator_of, setting, survey
-from netwright.jobs.reports import Remark
-from netwright.jobs.spool import Spool
+from netwright.jobs.reports import Remark, operator_tally
 from netwright.progress import ignore_progress, portion
-from netwright.text import byte_size, counted, printable, quoted
+from netwright.text import byte_size, counted, quoted
 
 MOST_HALVED = 4 << 30
 """The bytes of one weight. Its float16 form is in memory for a moment."""
@@ -200,5 +200,5 @@ class _Conversion:
             if not any(choice) and any(map(self._policy.is_float, node.outputs)) and operator_of(node) != "Constant"
         )
         if left:
-            tally = ", ".join(f"{number:,} {printable(name)}" for name, number in left.most_common())
+            tally = operator_tally(left)
             draft.remarks.append(Remark(f"These nodes need float32 or work on sizes, and were left: {tally}."))

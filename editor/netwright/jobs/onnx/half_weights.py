@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from netwright.codecs.spool import Spool
 from netwright.graph import Tensor
-from netwright.jobs.spool import Spool
 from netwright.progress import Progress
 
 LARGEST = float(np.finfo(np.float16).max)

@@ -1,7 +1,6 @@
 """Putting the nodes of a function, or of a branch, in the place of the node that runs them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from netwright import ops
 from netwright.edits import constants, names, wiring
@@ -11,7 +10,7 @@ from netwright.graph import Attribute, Function, Graph, Kind, Model, Node, Value
 from netwright.jobs.copying import Copier
 from netwright.jobs.draft import Draft, place_of
 from netwright.jobs.reports import Remark
-from netwright.ops.functions import FunctionSpec
+from netwright.ops.functions import FunctionSpec, with_references_resolved
 from netwright.ops.onnx import find
 from netwright.ops.onnx.domains import canonical
 from netwright.text import quoted
@@ -74,7 +73,7 @@ def splice_in(
     for each in copies:
         if isinstance(each, Node) and passed is not None:
             each.inputs = tuple(None if value is omitted else value for value in each.inputs)
-            each.attributes = _resolved(each.attributes, passed)
+            each.attributes = with_references_resolved(each.attributes, passed)
         elif isinstance(each, Value) and each.graph is graph and passed is not None:
             each.declared_type = None  # it was stated for all calls, and may not hold for this one
     wiring.remove_nodes(step, [call])
@@ -83,19 +82,8 @@ def splice_in(
     for inner, outer in relayed:
         draft.new_node("Identity", [copier.value(inner)], outer, position + len(nodes))
     for value in weights:
-        tensor, value.tensor = value.tensor, None
-        assert tensor is not None
-        constants.define(step, value, tensor)
+        constants.define_copied(step, value)
     return [each for each in copies if isinstance(each, Node)]
-
-
-def _resolved(attributes: Sequence[Attribute], passed: Mapping[str, Attribute]) -> tuple[Attribute, ...]:
-    """A reference to an attribute that is not given leaves the attribute unset."""
-    return tuple(
-        replace(passed[each.reference], name=each.name) if each.reference else each
-        for each in attributes
-        if not each.reference or each.reference in passed
-    )
 
 
 def _called(model: Model, node: Node) -> Function | None:

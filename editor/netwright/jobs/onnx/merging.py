@@ -16,7 +16,7 @@ from netwright.jobs.onnx import ir, opsets
 from netwright.jobs.onnx.survey import is_symbol
 from netwright.jobs.ports import fed_inputs, is_fixed, likely_connections
 from netwright.jobs.reports import BlockedError, Remark
-from netwright.ops.onnx.domains import STANDARD, canonical
+from netwright.ops.onnx.domains import STANDARD, canonical, versions
 from netwright.progress import portion
 from netwright.text import counted, printable, quoted
 
@@ -88,7 +88,7 @@ def _symbols(model: Model) -> set[str]:
 
 def _align_versions(draft: Draft, guest: Draft) -> None:
     """The model that is behind is converted, since nearly every operator can go up and many cannot go down."""
-    ours, theirs = opsets.versions(draft.model.opsets), opsets.versions(guest.model.opsets)
+    ours, theirs = versions(draft.model.opsets), versions(guest.model.opsets)
     for domain in sorted(ours.keys() & theirs.keys()):
         if ours[domain] == theirs[domain]:
             continue
@@ -134,9 +134,7 @@ def _bring_in(draft: Draft, other: Model, wires: _Wires, symbols: dict[Dim, Dim]
     for value in inputs:
         wiring.enlist(step, graph, "inputs", value)
     for value in weights:
-        tensor, value.tensor = value.tensor, None
-        assert tensor is not None
-        constants.define(step, value, tensor)
+        constants.define_copied(step, value)
     for value in outputs:
         if value not in graph.outputs:
             wiring.enlist(step, graph, "outputs", value)
@@ -153,13 +151,13 @@ def _bring_in(draft: Draft, other: Model, wires: _Wires, symbols: dict[Dim, Dim]
 def _bring_functions(draft: Draft, other: Model) -> None:
     model = draft.model
     taken = {each.name for each in (*model.functions, *other.functions)}
-    present = {(each.domain, each.name, each.overload) for each in model.functions}
+    present = {each.identity for each in model.functions}
     for function in other.functions:
-        if (function.domain, function.name, function.overload) in present:
+        if function.identity in present:
             name = names.unique(function.name, taken.__contains__)
             for call in other.callers_of(function):
                 call.op_type = name
-            function.name = name
+            other.rename_function(function, name)
             taken.add(name)
     copies = (Copier(draft.progress).graph(function) for function in other.functions)
     functions = tuple(each for each in copies if isinstance(each, Function))

@@ -10,16 +10,16 @@ from netwright.analysis import child
 from netwright.edits import constants, wiring
 from netwright.edits import primitives as p
 from netwright.errors import EditError
-from netwright.graph import Attribute, Function, Kind, Model, Node, Opsets, SparseTensor, Tensor, Value
+from netwright.graph import Attribute, Function, Kind, Model, Node, SparseTensor, Tensor, Value
 from netwright.jobs.copying import Copier
 from netwright.jobs.draft import Draft, place_of
 from netwright.jobs.onnx import ir
 from netwright.jobs.onnx.lone import SUBJECT, lone_model, stands_alone
 from netwright.jobs.onnx.survey import Survey, operator_of, survey
-from netwright.jobs.reports import Remark
+from netwright.jobs.reports import Remark, operator_tally
 from netwright.ops import OperatorSpec
 from netwright.ops.onnx import find
-from netwright.ops.onnx.domains import canonical
+from netwright.ops.onnx.domains import canonical, versions
 from netwright.ops.onnx.editing import constant_attribute
 from netwright.progress import ignore_progress
 from netwright.text import printable, shorten
@@ -30,10 +30,6 @@ OLDEST = 7
 _MOST_SHOWN = 64  # elements of a constant input; axes, pads and scales become attributes in older opsets
 _REDEFINED = {"GroupNormalization"}
 """Operators that changed their meaning and kept their signature."""
-
-
-def versions(opsets: Opsets) -> dict[str, int]:
-    return {canonical(domain): version for domain, version in sorted(opsets, key=lambda each: each[1])}
 
 
 def convert_opset(draft: Draft, version: int) -> None:
@@ -60,7 +56,7 @@ def convert(draft: Draft, domain: str, version: int) -> None:
     if old != version:
         draft.changes.append(f"The opset{domain and ' of ' + domain} went from {old} to {version}.")
     draft.count(len(behind) - (old != version), "function", "Brought {} to that opset.")
-    tally = ", ".join(f"{number:,} {printable(name)}" for name, number in converter.rewritten.most_common())
+    tally = operator_tally(converter.rewritten)
     draft.count(converter.rewritten.total(), "node", f"Rewrote {{}}: {tally}.")
     if version > old:
         ir.set_version(draft, max(model.format_version, ir.needed_by_opsets(model)))
@@ -157,9 +153,8 @@ class _Converter:
         wiring.add_nodes(step, node.graph, nodes[:at], place_of(node))
         wiring.add_nodes(step, node.graph, nodes[at + 1 :], place_of(node) + 1)
         for value in fresh:
-            if isinstance(value, Value) and (tensor := value.tensor):
-                value.tensor = None
-                constants.define(step, value, tensor)
+            if isinstance(value, Value) and value.tensor:
+                constants.define_copied(step, value)
 
 
 def _signature(spec: OperatorSpec) -> object:

@@ -12,7 +12,7 @@ from netwright.errors import EditError
 from netwright.graph import Function, TensorType, Type, Value, format_shape
 from netwright.graph.types import shape_of, with_shape
 from netwright.jobs.draft import Draft
-from netwright.jobs.onnx.simplifying import reduce
+from netwright.jobs.onnx.simplifying import simplify_surveyed
 from netwright.jobs.onnx.survey import Survey, is_symbol, operator_of, survey
 from netwright.jobs.ports import fed_input, fed_inputs, is_fixed
 from netwright.jobs.reports import Remark
@@ -46,7 +46,7 @@ def freeze_dimensions(draft: Draft, dims: Mapping[str, int], shapes: Mapping[str
     if draft.step.primitives:
         revise_stored(draft, found)
     if simplify:
-        reduce(draft, found)
+        simplify_surveyed(draft, found)
 
 
 def _frozen(value: Value, shape: Any, sizes: dict[str, int]) -> Type:

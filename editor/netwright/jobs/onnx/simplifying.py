@@ -9,17 +9,17 @@ from netwright.jobs.onnx.folding import Folder
 from netwright.jobs.onnx.idle import passed_on
 from netwright.jobs.onnx.inlining import splice_in
 from netwright.jobs.onnx.survey import Survey, operator_of, setting, survey
-from netwright.text import printable
+from netwright.jobs.reports import operator_tally
 
 _MOST_ROUNDS = 8
 
 
 def simplify(draft: Draft) -> None:
     draft.title = "Simplify"
-    reduce(draft, survey(draft, 0.3))
+    simplify_surveyed(draft, survey(draft, 0.3))
 
 
-def reduce(draft: Draft, found: Survey) -> None:
+def simplify_surveyed(draft: Draft, found: Survey) -> None:
     folder, before = Folder(draft), _size(draft)
     folded: Counter[str] = Counter()
     bypassed: Counter[str] = Counter()
@@ -42,8 +42,8 @@ def reduce(draft: Draft, found: Survey) -> None:
         if not taken:
             break
         found = survey(draft, 0.9)  # the nodes of the branches are new, and what follows them is better known
-    draft.count(folded.total(), "node", f"Folded {{}} into constants: {_tally(folded)}.")
-    draft.count(bypassed.total(), "node", f"Removed {{}} that did nothing: {_tally(bypassed)}.")
+    draft.count(folded.total(), "node", f"Folded {{}} into constants: {operator_tally(folded)}.")
+    draft.count(bypassed.total(), "node", f"Removed {{}} that did nothing: {operator_tally(bypassed)}.")
     draft.count(branches, "If node", "Replaced {} by the branch that is always taken.")
     draft.count(sum(len(each.nodes) for each in removed), "node", "Removed {} that no output needs any more.")
     lost = sum(
@@ -59,10 +59,6 @@ def reduce(draft: Draft, found: Survey) -> None:
 
 def _size(draft: Draft) -> int:
     return sum(len(graph.nodes) for graph in draft.model.graphs())
-
-
-def _tally(counts: Counter[str]) -> str:
-    return ", ".join(f"{number:,} {printable(name)}" for name, number in counts.most_common())
 
 
 def _may_go(draft: Draft, node: Node) -> bool:

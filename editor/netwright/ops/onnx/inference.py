@@ -25,6 +25,7 @@ from netwright.ops.checks import check_node
 from netwright.ops.onnx import bodies, domains
 from netwright.ops.onnx.effects import shape_inputs
 from netwright.ops.onnx.lookup import find
+from netwright.ops.onnx.schemas import dtype_name
 from netwright.ops.rules import TypeOf
 from netwright.ops.specs import OperatorSpec
 
@@ -154,7 +155,7 @@ def _from_proto(proto: TypeProto) -> Type | None:
     tensor = proto.tensor_type
     if not tensor.elem_type:
         return None
-    dtype = helper.tensor_dtype_to_np_dtype(tensor.elem_type).name.replace("object", "string")
+    dtype = dtype_name(tensor.elem_type)
     dims = (
         dim.dim_value if dim.HasField("dim_value") and dim.dim_value >= 0 else dim.dim_param or None
         for dim in tensor.shape.dim

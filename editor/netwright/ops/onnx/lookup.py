@@ -19,10 +19,10 @@ _LAST_VERSION = 2**31 - 1
 def find(domain: str, name: str, opsets: Opsets) -> OperatorSpec | None:
     """A domain that the model fails to import is taken at its latest version, as onnxruntime takes it."""
     domain = domains.canonical(domain)
-    if not name.isascii() or domain not in domains.KNOWN:
+    if not name.isascii() or domain not in domains.KNOWN or _is_plugin(name):
         return None
     latest = defs.C.schema_version_map()[domain][1] if domain in domains.STANDARD else _LAST_VERSION
-    asked = max((version for each, version in opsets if domains.canonical(each) == domain), default=latest)
+    asked = domains.versions(opsets).get(domain, latest)
     version = max(0, min(asked, latest))
     if domain in domains.STANDARD and defs.has(name, version, domain):
         return SchemaSpec(defs.get_schema(name, version, domain), outdated=asked > latest)
@@ -31,6 +31,11 @@ def find(domain: str, name: str, opsets: Opsets) -> OperatorSpec | None:
             if schema.since_version <= version:
                 return SchemaSpec(schema, outdated=False)
     return None
+
+
+def _is_plugin(name: str) -> bool:
+    """onnxruntime has specs for a few TensorRT plugins, but only to pass them on, and they lag behind TensorRT's."""
+    return name.endswith("_TRT")
 
 
 @cache

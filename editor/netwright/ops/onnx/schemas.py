@@ -77,7 +77,7 @@ class SchemaSpec(OperatorSpec):
 
     def _dtype_choices(self, spec: AttributeSpec, rule: table.Rule) -> dict[int | str, str]:
         allowed = set(re.findall(r"\w+", " ".join(self.outputs[0].types))) if rule.get("of_output") else DTYPES
-        codes = {_dtype_name(code): code for code in TensorProto.DataType.values() if code}
+        codes = {dtype_name(code): code for code in TensorProto.DataType.values() if code}
         choices: dict[int | str, str] = {0: "automatic"} if spec.default == 0 else {}
         for dtype in DTYPES:
             if dtype in allowed and dtype in codes:
@@ -102,7 +102,7 @@ def _default(proto: AttributeProto) -> Any:
 
 
 @cache
-def _dtype_name(code: int) -> str:
+def dtype_name(code: int) -> str:
     return helper.tensor_dtype_to_np_dtype(code).name.replace("object", "string")
 
 
@@ -112,7 +112,7 @@ def _type_name(spelt: str) -> str:
     outer, _, inner = spelt.removesuffix(")").partition("(")
     if not inner:
         known = outer.upper() in TensorProto.DataType.keys()  # noqa: SIM118 (it is no dict)
-        return _dtype_name(TensorProto.DataType.Value(outer.upper())) if known else outer
+        return dtype_name(TensorProto.DataType.Value(outer.upper())) if known else outer
     if outer == "tensor":
         return _type_name(inner)
     parts = inner.split(",", 1) if outer == "map" else [inner]

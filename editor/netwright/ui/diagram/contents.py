@@ -13,8 +13,7 @@ from netwright.analysis.groups import Group
 from netwright.analysis.topology import values_read
 from netwright.graph import Graph, Node, Value
 from netwright.layout import Wire
-from netwright.layout.pacing import paced
-from netwright.progress import Progress
+from netwright.progress import Progress, paced
 from netwright.ui.diagram.faces import Face, Look, NodeFaces, Terminal, captioned, group_face, terminal_face
 
 Subject = Node | Group | Terminal
