@@ -146,6 +146,7 @@ def test_a_number_typed_where_a_vector_is_needed_is_one():
         ("TopK", ["x", [1, 2]], lambda model, node: model.set_literal(node, "K", [2])),
         ("TopK", ["x", None], lambda model, node: model.set_literal(node, "K", [2])),
         ("Relu", [None], lambda model, node: model.connect("x", node)),
+        ("MatMul", ["x", "whole"], lambda model, node: model.set_tensor("whole", np.ones((4, 2)), dtype="float32")),
         ("MatMul", ["x", np.ones((5, 2), np.float32)], lambda model, node: model.set_literal(node, 1, np.ones((4, 2)))),
     ],
 )
@@ -153,6 +154,7 @@ def test_a_number_typed_where_a_vector_is_needed_is_one():
 def test_an_output_of_an_invalid_node_gets_its_rank_when_the_node_is_mended(operator, inputs, mend, followers):
     model = netwright.new(opset=18)
     model.add_input("x", "float32", [3, 4])
+    model.add_constant("whole", np.ones((4, 2), np.int32))
     last = node = model.add_node(operator, inputs)
     for _ in range(followers):
         last = model.add_node("Identity", [last.outputs[-1]])

@@ -7,7 +7,7 @@ from netwright.edits.stale.erasing import Routes, function_values, store
 from netwright.edits.stale.inference import Allowance, Inference
 from netwright.edits.stale.likeness import Comparison
 from netwright.graph import Node, Value
-from netwright.graph.types import element_type, with_dtype
+from netwright.graph.types import element_type, shape_of, with_dtype
 
 _ALLOWANCE_A_NODE = 2000
 
@@ -38,6 +38,16 @@ class _Revision:
                 self._leave(self._routes.out_of(graph, position), comparison.new.dtype_of(new))
         while self._pending:
             self._change(*self._pending.popleft())
+        self._rank_outputs()
+
+    def _rank_outputs(self) -> None:
+        """An output that was marked while the element types before it did not fit has no rank, and needs one."""
+        inference = Inference(self._state, Allowance(_ALLOWANCE_A_NODE))
+        for value in self._revised:
+            if value in self._state.model.graph.outputs and shape_of(value.declared_type) is None:
+                inferred = inference.type_of(value)
+                if shape_of(inferred) is not None:
+                    store(self._step, value, inferred)
 
     def _suspect(self, node: Node) -> None:
         comparison = self._comparison
