@@ -74,7 +74,9 @@ class Labels:
 def _in_the_way(obstacles: Points, x: Points, y: Points) -> NDArray[np.bool_]:
     """(labels, obstacles), where an obstacle is its left, top and bottom."""
     (left, top, bottom), x, y = obstacles.T, x[:, None], y[:, None]
-    return (left > x) & (left < x + WIDEST) & (top < y + HEIGHT / 2 - 1) & (bottom > y - HEIGHT / 2 + 1)
+    level: NDArray[np.bool_] = (top < y + HEIGHT / 2 - 1) & (bottom > y - HEIGHT / 2 + 1)
+    level &= (left > x) & (left < x + WIDEST)
+    return level
 
 
 def _rooms(obstacles: Points, x: Points, y: Points) -> Points:

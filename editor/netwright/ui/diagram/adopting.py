@@ -44,7 +44,8 @@ def _home(view: View, node: Node) -> Group:
     users = [user for value in node.outputs if value for user in topology.consumers(value)]
     known = [each for each in sources + users if each in view.adopted or view.hierarchy.knows(each)]
     lineages = [_lineage(group) for group in {view.group_of(each) for each in known}]
-    common = [level[0] for level in zip(*lineages, strict=False) if len(set(level)) == 1] or [view.hierarchy.root]
+    shared = (level[0] for level in zip(*lineages, strict=False) if len(set(level)) == 1)
+    common: list[Group] = list(shared) or [view.hierarchy.root]
     if node.inputs and not (sources and users):  # it was put at the edge of what is on show, and must be seen there
         closed = (depth for depth, group in enumerate(common) if depth and group.key not in (view.open_groups or ()))
         return common[next(closed, len(common)) - 1]
