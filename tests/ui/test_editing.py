@@ -276,3 +276,15 @@ def test_saving_a_broken_model_says_so_first(user, sample, answer, is_saved):
     user.press("Ctrl+S")
     assert "1 error" in user.messages[0]
     assert sample.modified != is_saved
+
+
+@pytest.mark.parametrize("typed", ["Range", "com.microsoft.QuickGelu", "QuickGelu"])
+def test_a_domain_is_imported_with_the_first_of_its_operators(user, sample, typed):
+    node = user.add(typed)
+    assert node.domain == ("" if typed == "Range" else "com.microsoft")
+    assert node.domain in dict(sample.model.opsets)
+
+
+def test_a_typed_operator_of_another_domain_is_asked_for_its_attributes(user, sample):
+    user.will_type("4")
+    assert user.add("com.microsoft.MultiHeadAttention").attribute("num_heads").value == 4

@@ -282,12 +282,13 @@ class Browser(QObject):
             return item in self.diagram.contents.box_of
         return item in model.node_index if isinstance(item, Node) else item in model.value_index
 
-    def reveal_group(self, group: Group) -> None:
+    def reveal_group(self, group: Group, then: Callable[[], None] = lambda: None) -> None:
         """`group` may be from a newer hierarchy than the picture's. Where it has no box, its nodes are selected."""
         drawn = self.view.hierarchy.groups() if self.view.hierarchy and self.view.grouped else ()
-        self.reveal([each for each in drawn if each.key == group.key] or list(filter(self.is_current, group.nodes())))
+        boxes = [each for each in drawn if each.key == group.key]
+        self.reveal(boxes or list(filter(self.is_current, group.nodes())), then)
 
-    def reveal(self, items: Sequence[Node | Value | Group]) -> None:
+    def reveal(self, items: Sequence[Node | Value | Group], then: Callable[[], None] = lambda: None) -> None:
         """Select `items` and bring the first into view, going to its graph and opening its groups."""
         if not items:
             return
@@ -296,7 +297,7 @@ class Browser(QObject):
         graph = shown_by.graph if isinstance(shown_by, Node | Value) else self.view.graph
         outside = isinstance(shown_by, Node) and self.view.only is not None and shown_by not in self.view.only
         if graph is not self.view.graph or outside:
-            self.enter(graph, lambda: self.reveal(items))
+            self.enter(graph, lambda: self.reveal(items, then))
             return
 
         def arrived() -> None:
@@ -304,6 +305,7 @@ class Browser(QObject):
             box = self.diagram.anchor_of(shown_by)
             if box is not None:
                 self.canvas.reveal(box, center=True)
+            then()
 
         view = self._showing(map(self._shown_by, items[:50]))
         if view == self.view:

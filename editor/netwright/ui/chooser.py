@@ -53,15 +53,20 @@ class ChoiceList(QWidget):
         self._compact = compact
         self.field = QLineEdit(self, placeholderText=prompt)
         self.field.setAccessibleName(prompt)
-        self.list = QTreeWidget(self, columnCount=1 if compact else 3)
+        self.list = QTreeWidget(self, columnCount=3)
+        self.list.setAccessibleName("Choices")
         self.list.setProperty("role", "choices")
         self.list.setHeaderHidden(True)
         self.list.setRootIsDecorated(False)
         self.list.setUniformRowHeights(True)
         self.list.setMinimumHeight(1)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        if not compact:
-            self.list.header().setStretchLastSection(False)
+        self.list.header().setStretchLastSection(False)
+        if compact:
+            self.list.setColumnHidden(1, True)
+            self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+            self.list.setColumnWidth(2, self.fontMetrics().horizontalAdvance("com.microsoft") + 12)
+        else:
             self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
             self.list.setColumnWidth(0, 250)
             self.list.setColumnWidth(2, 110)
@@ -104,13 +109,16 @@ class ChoiceList(QWidget):
         self._shown = heapq.nsmallest(_MOST_SHOWN, (choice for _, choice in found), key=rank)
         if self._typed and (own := self._typed(text.strip())):
             self._shown.append(own)
+        if wanted and not self._shown:
+            self._shown.append(Choice("Nothing matches.", "", "", None, enabled=False))
         self.list.clear()
         for choice in self._shown:
-            item = QTreeWidgetItem(self.list, [choice.text] if self._compact else list(choice[:3]))
+            item = QTreeWidgetItem(self.list, list(choice[:3]))
             item.setDisabled(not choice.enabled)
             if self._compact:
                 item.setToolTip(0, tooltip(f"{choice.tag}\n{choice.note}".strip()))
-            elif choice.enabled:
+                item.setFirstColumnSpanned(not choice.tag)
+            if choice.enabled:
                 for column in 1, 2:
                     item.setForeground(column, theme.current().color["muted"])
             item.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

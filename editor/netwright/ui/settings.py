@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QByteArray, QSettings
 
@@ -21,17 +21,26 @@ class Preferences:
     minimap: bool = True
 
 
+@dataclass(frozen=True)
+class Arrangement:
+    """Which panels are on show."""
+
+    side: bool = True
+    inspector: bool = True
+    bottom: str = ""
+    bottom_height: int = 280
+
+
+Record = TypeVar("Record", Preferences, Arrangement)
+
+
 class Settings:
     """With `remember` off, as for a screenshot, nothing is written and the window's layout is the default."""
 
     def __init__(self, remember: bool = True) -> None:
         self._store = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "netwright", "netwright")
         self._remember = remember
-        stored: dict[str, Any] = {
-            field.name: self._store.value(f"preferences/{field.name}", field.default, type(field.default))
-            for field in fields(Preferences)
-        }
-        self._preferences = Preferences(**stored)
+        self._preferences = self._read_record("preferences", Preferences)
 
     @property
     def preferences(self) -> Preferences:
@@ -40,8 +49,15 @@ class Settings:
     @preferences.setter
     def preferences(self, preferences: Preferences) -> None:
         self._preferences = preferences
-        for name, value in asdict(preferences).items():
-            self._write(f"preferences/{name}", value)
+        self._write_record("preferences", preferences)
+
+    @property
+    def arrangement(self) -> Arrangement:
+        return self._read_record("arrangement", Arrangement) if self._remember else Arrangement()
+
+    @arrangement.setter
+    def arrangement(self, arrangement: Arrangement) -> None:
+        self._write_record("arrangement", arrangement)
 
     def recent_files(self) -> list[Path]:
         stored = self._store.value("recent", [], list)
@@ -60,6 +76,17 @@ class Settings:
 
     def set_layout(self, part: str, state: QByteArray) -> None:
         self._write(f"layout/{part}", state)
+
+    def _read_record(self, section: str, kind: type[Record]) -> Record:
+        stored: dict[str, Any] = {
+            field.name: self._store.value(f"{section}/{field.name}", field.default, type(field.default))
+            for field in fields(kind)
+        }
+        return kind(**stored)
+
+    def _write_record(self, section: str, record: Preferences | Arrangement) -> None:
+        for name, value in asdict(record).items():
+            self._write(f"{section}/{name}", value)
 
     def _write(self, key: str, value: object) -> None:
         if self._remember:

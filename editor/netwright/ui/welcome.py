@@ -23,7 +23,7 @@ class Welcome(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         sheet = QWidget(self)
-        sheet.setFixedWidth(460)
+        sheet.setMaximumWidth(560)
         logo = QLabel(sheet)
         logo.setPixmap(QIcon(str(RESOURCES / "icons" / "netwright.svg")).pixmap(64, 64))
         name = QLabel("Netwright", sheet)

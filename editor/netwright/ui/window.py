@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QMouseEvent
 from PySide6.QtWidgets import QLabel, QMainWindow, QStackedWidget, QTabBar, QTabWidget, QToolButton
 
 from netwright.errors import CancelledError, Error
 from netwright.text import counted, printable
 from netwright.ui import dialogs, theme
+from netwright.ui.actions import context
 from netwright.ui.actions.menus import Menus
 from netwright.ui.canvas.controls import Tool
 from netwright.ui.files import Files
@@ -53,6 +54,9 @@ class MainWindow(QMainWindow):
         self.welcome = Welcome(self._pages)
         self.tabs: QTabWidget = QTabWidget(movable=True, documentMode=True, elideMode=Qt.TextElideMode.ElideNone)
         self.tabs.tabBar().setDrawBase(False)
+        self.tabs.tabBar().setAccessibleName("Open models")
+        self.tabs.tabBar().setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.tabs.tabBar().customContextMenuRequested.connect(self._show_tab_menu)
         self.panels: Workspace = Workspace(self._pages, self.tabs)
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.panels)
@@ -67,11 +71,13 @@ class MainWindow(QMainWindow):
         self.welcome.file_chosen.connect(self.files.open)
         self.files.recent_changed.connect(self._refresh)
         self.tabs.currentChanged.connect(self._switch)
+        self.panels.history_menu_requested.connect(partial(self.menus.show_context_menu, context.HISTORY))
         if not self.restoreGeometry(settings.layout("window")):
             self.resize(_DEFAULT_SIZE.boundedTo(self.screen().availableSize()))
             if self.height() == self.screen().availableSize().height():  # it would leave no room for the title bar
                 self.setWindowState(Qt.WindowState.WindowMaximized)
         self.panels.restoreState(settings.layout("panels"))
+        self.panels.arrange(settings.arrangement)
         self._refresh()
 
     @property
@@ -89,12 +95,13 @@ class MainWindow(QMainWindow):
     def add_tab(self, tab: ModelTab) -> None:
         tab.loaded.connect(self._switch)
         tab.loaded.connect(lambda: QTimer.singleShot(_SETTLE, tab, partial(_prepare_for_edits, tab)))
+        tab.loaded.connect(lambda: QTimer.singleShot(_SETTLE, self.panels, self.panels.fill_bottom))
         tab.canvas.controls.make_tool = partial(_editing_tool, tab)
         tab.failed.connect(self.report)
         tab.state_changed.connect(self._refresh)
         tab.canvas.selection_changed.connect(self._refresh)
         tab.canvas.view_changed.connect(self._show_status)
-        tab.canvas.menu_requested.connect(self.menus.show_context_menu)
+        tab.canvas.menu_requested.connect(self._show_canvas_menu)
         close = QToolButton()
         close.setIcon(theme.icon("close"))
         close.setIconSize(QSize(10, 10))
@@ -113,6 +120,15 @@ class MainWindow(QMainWindow):
     def step_tab(self, by: int) -> None:
         self.tabs.setCurrentIndex((self.tabs.currentIndex() + by) % self.tabs.count())
 
+    def close_other_tabs(self) -> None:
+        """It stops at the first that the user keeps."""
+        kept = self.tab
+        for tab in self.model_tabs():
+            if tab is not kept:
+                self.files.close(tab)
+                if tab in self.model_tabs():
+                    return
+
     def prefer(self, **changes: Any) -> None:
         preferences = self.settings.preferences = replace(self.settings.preferences, **changes)
         if "theme" in changes:
@@ -128,6 +144,15 @@ class MainWindow(QMainWindow):
             self.say(str(error))
         else:
             dialogs.tell(self, str(error))
+
+    def _show_canvas_menu(self, at: QPoint) -> None:
+        if tab := self.ready_tab:
+            self.menus.show_context_menu(context.offer_for(tab.canvas.selection), at)
+
+    def _show_tab_menu(self, at: QPoint) -> None:
+        bar = self.tabs.tabBar()
+        bar.setCurrentIndex(bar.tabAt(at))  # which ignores -1
+        self.menus.show_context_menu(context.TAB, bar.mapToGlobal(at))
 
     def _close_clicked(self) -> None:
         for index, tab in enumerate(self.model_tabs()):
@@ -189,4 +214,5 @@ class MainWindow(QMainWindow):
             return
         self.settings.set_layout("window", self.saveGeometry())
         self.settings.set_layout("panels", self.panels.saveState())
+        self.settings.arrangement = self.panels.arrangement
         self.panels.follow(None)

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
-from PySide6.QtCore import QMetaObject, QObject, Qt, QTimer, Signal, SignalInstance
+from PySide6.QtCore import QMetaObject, QObject, QPoint, Qt, QTimer, Signal, SignalInstance
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from netwright.analysis.groups import Group, Hierarchy, build_hierarchy
 from netwright.graph import Graph, Node, Tensor, Value
 from netwright.ui.diagram.contents import Edge
+from netwright.ui.forms.boxes import focus_first, tab_stops
+from netwright.ui.forms.menus import on_row_menu
 from netwright.ui.panels.inspector import Inspector
 from netwright.ui.panels.outline import OutlinePanel
 from netwright.ui.panels.shelf import Shelf
+from netwright.ui.settings import Arrangement
 from netwright.ui.tab import ModelTab
 from netwright.ui.tasks import Task, run_task
 
@@ -27,7 +31,6 @@ OUTLINE, SEARCH, OPERATORS = "Outline", "Search", "Operators"
 PROBLEMS, HISTORY, WEIGHTS, TENSOR, SUMMARY = "Problems", "History", "Weights", "Tensor", "Summary"
 
 _SIDE_WIDTHS = 250, 340
-_BOTTOM_HEIGHT = 280
 
 
 class Workspace(QSplitter):
@@ -35,6 +38,7 @@ class Workspace(QSplitter):
 
     followed = Signal(object)
     """The `ModelTab` that the panels now show, or None."""
+    history_menu_requested = Signal(QPoint)
 
     def __init__(self, parent: QWidget, center: QWidget) -> None:
         super().__init__(parent, handleWidth=1, childrenCollapsible=False)
@@ -47,6 +51,7 @@ class Workspace(QSplitter):
         self.outline = OutlinePanel()
         self.side = Shelf(
             self,
+            "Side panels",
             {OUTLINE: lambda: self.outline, SEARCH: self._make_search, OPERATORS: self._make_palette},
             folding=False,
         )
@@ -60,13 +65,16 @@ class Workspace(QSplitter):
             TENSOR: self._make_tensor_view,
             SUMMARY: self._make_summary,
         }
-        self.bottom = Shelf(self.middle, makers, folding=True)
+        self.bottom = Shelf(self.middle, "Bottom panels", makers, folding=True)
         self.inspector = Inspector(self)
         self.inspector.setMinimumWidth(280)
         self.setStretchFactor(1, 1)
         self.middle.setStretchFactor(0, 1)
         self.setSizes([_SIDE_WIDTHS[0], 600, _SIDE_WIDTHS[1]])
-        self.bottom.unfolded.connect(self._make_room_below)
+        self._bottom_height = Arrangement.bottom_height
+        self.bottom.folding_changed.connect(self._share_height)
+        self.middle.splitterMoved.connect(self._note_height)
+        self.outline.menu_requested.connect(self._show_menu)
         for panel in self.outline, self.inspector:
             panel.element_activated.connect(self.reveal)
             panel.graph_activated.connect(self._enter)
@@ -75,6 +83,46 @@ class Workspace(QSplitter):
     @property
     def search(self) -> SearchPanel:
         return cast("SearchPanel", self.side.page(SEARCH))
+
+    @property
+    def arrangement(self) -> Arrangement:
+        return Arrangement(
+            not self.side.isHidden(), not self.inspector.isHidden(), self.bottom.current, self._bottom_height
+        )
+
+    def arrange(self, arrangement: Arrangement) -> None:
+        """The bottom panel only gets its room, so that the first picture does not wait for it. See `fill_bottom`."""
+        self.side.setHidden(not arrangement.side)
+        self.inspector.setHidden(not arrangement.inspector)
+        self._bottom_height = arrangement.bottom_height
+        self.bottom.make_room_for(arrangement.bottom)
+
+    def fill_bottom(self) -> None:
+        if self.bottom.current:
+            self.bottom.open(self.bottom.current)
+
+    def focus_side(self, name: str) -> None:
+        self.side.show()
+        focus_first(self.side.open(name))
+
+    def focus_inspector(self) -> None:
+        self.inspector.show()
+        focus_first(self.inspector)
+
+    def focus_bottom(self) -> None:
+        self.bottom.bar.setFocus()  # for a page that has nothing to take it
+        focus_first(self.bottom.open(self.bottom.current or PROBLEMS))
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Panel by panel. Qt would go by when each widget was made."""
+        parts = self.side, self.middle.widget(0), self.bottom, self.inspector
+        stops = [stop for part in filter(None, parts) for stop in tab_stops(part)]
+        focused = self.window().focusWidget()
+        if focused not in stops:
+            return super().focusNextPrevChild(forward)
+        reason = Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason
+        stops[(stops.index(focused) + (1 if forward else -1)) % len(stops)].setFocus(reason)
+        return True
 
     def follow(self, tab: ModelTab | None) -> None:
         """Show the model of `tab`, which is ready, or none."""
@@ -113,6 +161,15 @@ class Workspace(QSplitter):
         elif self._tab:
             self._tab.browser.reveal([element])
 
+    def _show_menu(self, subject: Node | Value | Group | Match, at: QPoint) -> None:
+        """A row has the menu that it has on the canvas, where it is selected first."""
+        if self._tab:
+            show = partial(self._tab.canvas.menu_requested.emit, at)
+            if isinstance(subject, Group):
+                self._tab.browser.reveal_group(subject, show)
+            else:
+                self._tab.browser.reveal([subject] if isinstance(subject, Node | Value) else subject.elements, show)
+
     def start_search(self, query: str | None = None) -> None:
         self.side.show()
         self.side.open(SEARCH)
@@ -147,9 +204,14 @@ class Workspace(QSplitter):
         if self._tab:
             self._tab.browser.enter(graph)
 
-    def _make_room_below(self) -> None:
-        total = sum(self.middle.sizes())
-        self.middle.setSizes([total - (height := min(_BOTTOM_HEIGHT, total // 2)), height])
+    def _share_height(self) -> None:
+        total = self.middle.height() if self.isVisible() else self.screen().availableSize().height()
+        height = min(self._bottom_height, 2 * total // 3) if self.bottom.current else self.bottom.maximumHeight()
+        self.middle.setSizes([total - height, height])
+
+    def _note_height(self) -> None:
+        if self.bottom.current:
+            self._bottom_height = self.bottom.height()
 
     def _introduce(self, name: str, page: Any) -> QWidget:
         """Tell a page which model is current."""
@@ -240,6 +302,7 @@ class Workspace(QSplitter):
         panel.matches_changed.connect(self._mark_matches)
         panel.match_activated.connect(self._reveal_match)
         panel.select_all_requested.connect(self._select_matches)
+        panel.menu_requested.connect(self._show_menu)
         panel.dismissed.connect(self._leave_search)
         return self._introduce(SEARCH, panel)
 
@@ -279,7 +342,9 @@ class Workspace(QSplitter):
     def _make_history(self) -> QWidget:
         from netwright.ui.panels.history import HistoryPanel
 
-        return self._introduce(HISTORY, HistoryPanel())
+        panel = HistoryPanel()
+        on_row_menu(panel, lambda index, at: self.history_menu_requested.emit(at))
+        return self._introduce(HISTORY, panel)
 
     def _make_weights(self) -> QWidget:
         from netwright.ui.panels.weights import WeightsPanel

@@ -27,8 +27,6 @@ class Action:
     """Follows the text, as what Undo would undo."""
     on_canvas: bool = False
     """Its keys work only while the canvas has the focus, since lists and fields use them too."""
-    contextual: bool = False
-    """It is in the canvas's context menu whenever it is enabled."""
     command: str = ""
     """The method of `Document` behind it. A format that lacks it disables the action, with the reason."""
 
@@ -49,7 +47,6 @@ def on_tab(
     checked: Callable[[ModelTab], object] | None = None,
     detail: Callable[[ModelTab], str] | None = None,
     on_canvas: bool = False,
-    contextual: bool = False,
 ) -> Action:
     """An action on the current model, which is disabled while there is none."""
     return Action(
@@ -61,5 +58,4 @@ def on_tab(
         None if checked is None else lambda window: window.ready_tab and checked(window.ready_tab),
         None if detail is None else lambda window: detail(window.ready_tab) if window.ready_tab else "",
         on_canvas,
-        contextual,
     )

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QGuiApplication, QKeySequence
 
 from netwright import api
 from netwright.analysis.groups import Group
@@ -65,13 +65,10 @@ def _edit(
     run: Callable[[ModelTab], object],
     *keys: Keys,
     when: Callable[[ModelTab], object] = lambda tab: True,
-    contextual: bool = True,
     icon: str = "",
 ) -> Action:
     """`command` is the method of `Document` that does the work, which a format may lack."""
-    action = on_tab(
-        text, run, *keys, icon=icon, when=lambda tab: tab.editable and when(tab), on_canvas=True, contextual=contextual
-    )
+    action = on_tab(text, run, *keys, icon=icon, when=lambda tab: tab.editable and when(tab), on_canvas=True)
     return replace(action, command=command)
 
 
@@ -122,6 +119,11 @@ def _mark_outputs(tab: ModelTab) -> None:
     _later("structure", "mark_as_outputs")(tab, _later("structure", "selected_values")(tab))
 
 
+def _inspected_name(tab: ModelTab) -> str:
+    element = tab.inspected()
+    return element.name if element else ""
+
+
 def _has_edits(tab: ModelTab) -> object:
     return tab.document.history.latest
 
@@ -155,6 +157,13 @@ EDIT = Menu(
         None,
         _edit("Cu&t", "paste", lambda tab: _later("structure", "copy")(tab, True), _Standard.Cut, when=_has_nodes),
         _edit("&Copy", "paste", lambda tab: _later("structure", "copy")(tab, False), _Standard.Copy, when=_has_nodes),
+        on_tab(
+            "Copy Name",
+            lambda tab: QGuiApplication.clipboard().setText(_inspected_name(tab)),
+            "Ctrl+Shift+C",
+            when=_inspected_name,
+            on_canvas=True,
+        ),
         _edit("&Paste", "paste", _later("structure", "paste"), _Standard.Paste, when=lambda tab: clipboard.held),
         _edit("Dup&licate", "duplicate", _later("structure", "duplicate"), "Ctrl+D", when=_has_nodes),
         _edit(
@@ -195,12 +204,10 @@ EDIT = Menu(
         _edit("Add &Input…", "add_input", _later("structure", "ask_for_input"), "I"),
         _edit("Mark as &Output", "add_output", _mark_outputs, "O", when=_inner_values),
         _edit("Cut Here, as an Input", "cut", _later("structure", "make_inputs"), "Shift+I", when=_inner_values),
-        _edit("Bind Dim&ensions…", "bind", _later("structure", "ask_to_bind"), contextual=False),
-        replace(_with_window("E&xtract…", _later("structure", "extract")), contextual=True, command="extract"),
+        _edit("Bind Dim&ensions…", "bind", _later("structure", "ask_to_bind")),
+        replace(_with_window("E&xtract…", _later("structure", "extract")), command="extract"),
         None,
-        _edit("Sort Nodes", "sort", lambda tab: tab.document.sort(), contextual=False),
-        _edit(
-            "Remove Unused Nodes and &Weights", "remove_unused", _later("structure", "remove_unused"), contextual=False
-        ),
+        _edit("Sort Nodes", "sort", lambda tab: tab.document.sort()),
+        _edit("Remove Unused Nodes and &Weights", "remove_unused", _later("structure", "remove_unused")),
     ),
 )

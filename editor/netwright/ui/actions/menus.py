@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QWidget
 
 from netwright.errors import Error
 from netwright.ui import theme
-from netwright.ui.actions import filing, table
-from netwright.ui.actions.action import Action, Menu
+from netwright.ui.actions import context, filing, table
+from netwright.ui.actions.action import Action, Keys, Menu
 from netwright.ui.forms.labels import one_line, tooltip
 
 if TYPE_CHECKING:
@@ -69,23 +69,39 @@ class Menus(QObject):
         tab = self._window.ready_tab
         return tab.document.unsupported(action.command) if tab and action.command else ""
 
-    def show_context_menu(self, position: QPoint) -> None:
+    def show_context_menu(self, offer: context.Offer, position: QPoint) -> None:
         self.refresh()
         menu = QMenu(self._window)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for source in table.CONTEXT_MENUS:
-            for entry in flattened(source):
-                if entry is None:
-                    menu.addSeparator()  # Qt merges those that end up next to each other
-                elif entry.contextual and self._actions[entry].isEnabled():
-                    menu.addAction(self._actions[entry])
-            menu.addSeparator()
+        for group in offer:
+            menu.addActions([action for action in map(self.action, group) if action.isEnabled()])
+            menu.addSeparator()  # Qt merges those that end up next to each other
         menu.aboutToHide.connect(self._forget_menu_point)
         menu.popup(position)
 
     def _forget_menu_point(self) -> None:
         if tab := self._window.tab:
             QTimer.singleShot(0, tab, tab.canvas.controls.forget_menu_point)  # after the chosen action has run
+
+    def shortcuts(self, spelling: QKeySequence.SequenceFormat) -> dict[str, list[tuple[str, list[str]]]]:
+        """For each menu, the actions that have keys. Of a platform's own keys for an action, only the first."""
+
+        def spelt(keys: Keys) -> str:
+            return QKeySequence(keys).toString(spelling)
+
+        return {
+            plain(menu.text): [
+                (plain(action.text), list(dict.fromkeys(map(spelt, action.keys))))
+                for action in flattened(menu)
+                if action and action.keys
+            ]
+            for menu in table.MENUS
+        }
+
+    def show_shortcuts(self) -> None:
+        from netwright.ui.shortcuts import show_shortcuts
+
+        show_shortcuts(self._window, self.shortcuts(QKeySequence.SequenceFormat.NativeText))
 
     def show_palette(self) -> None:
         from netwright.ui.chooser import Choice, Chooser

@@ -20,7 +20,6 @@ def _on_bench(
     *keys: str,
     when: Callable[[ModelTab], object] = lambda tab: True,
     checked: Callable[[MainWindow], object] | None = None,
-    contextual: bool = False,
 ) -> Action:
     return Action(
         text,
@@ -28,7 +27,6 @@ def _on_bench(
         keys,
         enabled=lambda window: window.tab and window.tab.editable and when(window.tab),
         checked=checked,
-        contextual=contextual,
     )
 
 
@@ -47,7 +45,6 @@ RUN = Menu(
             "Show Actual &Values",
             lambda bench: bench.show_selected(),
             when=lambda tab: tab.inspected(),
-            contextual=True,
         ),
         _on_bench("Go to the First &NaN or Infinity", lambda bench: bench.find_non_finite()),
         None,

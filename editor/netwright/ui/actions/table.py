@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from netwright import __version__
 from netwright.ui import dialogs
 from netwright.ui.actions import editing, filing, jobs, proving, viewing
 from netwright.ui.actions.action import Action, Menu
-
-if TYPE_CHECKING:
-    pass
 
 _ABOUT = f"""Netwright {__version__}
 
@@ -20,11 +15,16 @@ Apache License 2.0. Built on Qt (LGPL 3)."""
 
 PALETTE = Action("&Command Palette…", lambda window: window.menus.show_palette(), ("Ctrl+K", "Ctrl+Shift+P"), "command")
 
-HELP = Menu("&Help", (PALETTE, Action("&About Netwright", lambda window: dialogs.tell(window, _ABOUT, problem=False))))
+HELP = Menu(
+    "&Help",
+    (
+        PALETTE,
+        Action("&Mouse and Keys", lambda window: window.menus.show_shortcuts(), ("F1",)),
+        Action("&About Netwright", lambda window: dialogs.tell(window, _ABOUT, problem=False)),
+    ),
+)
 
 MENUS = (filing.FILE, editing.EDIT, viewing.VIEW, viewing.GO, jobs.JOBS, proving.RUN, HELP)
-
-CONTEXT_MENUS = (editing.EDIT, viewing.GO, proving.RUN, viewing.VIEW)
 
 TOOLBAR_LEFT = (
     *(filing.OPEN, filing.SAVE, None),

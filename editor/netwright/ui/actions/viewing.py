@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QGuiApplication, QKeySequence
 
 from netwright.analysis import topology
 from netwright.analysis.groups import Group
@@ -47,6 +47,14 @@ def _bottom_panel(name: str, key: str) -> Action:
         enabled=lambda window: window.ready_tab,
         checked=lambda window: window.panels.bottom.current == name,
     )
+
+
+def _focusing(text: str, move: Callable[[workspace.Workspace], None], key: str) -> Action:
+    return Action(text, lambda window: move(window.panels), (key,), enabled=lambda window: window.ready_tab)
+
+
+def _with_other_tabs(text: str, run: Callable[[MainWindow], None], *keys: Keys) -> Action:
+    return Action(text, run, keys, enabled=lambda window: window.tabs.count() > 1)
 
 
 def _side_panel(text: str, attribute: str, key: str, icon: str) -> Action:
@@ -149,7 +157,7 @@ def _isolate(tab: ModelTab) -> None:
     tab.browser.isolate(frozenset(near))
 
 
-FIT = on_tab("&Fit", lambda tab: tab.canvas.fit(), "Ctrl+9", "F", icon="fit", contextual=True)
+FIT = on_tab("&Fit", lambda tab: tab.canvas.fit(), "Ctrl+9", "F", icon="fit")
 ZOOM_IN = on_tab(
     "Zoom &In", lambda tab: tab.canvas.zoom(_ZOOM_STEP), _Standard.ZoomIn, "Ctrl+=", "+", "=", icon="zoom-in"
 )
@@ -168,7 +176,7 @@ HIDE_SHAPES = on_tab(
     icon="filter",
     checked=lambda tab: tab.browser.view.hide_shape_arithmetic,
 )
-RELAYOUT = on_tab("&Re-layout", lambda tab: tab.browser.relayout(), "Ctrl+L", icon="layout", contextual=True)
+RELAYOUT = on_tab("&Re-layout", lambda tab: tab.browser.relayout(), "Ctrl+L", icon="layout")
 SHOW_SIDE = _side_panel("Outline and Search", "side", "Ctrl+B", "panel-left")
 SHOW_INSPECTOR = _side_panel("Inspector", "inspector", "Ctrl+I", "panel-right")
 BACK = on_tab(
@@ -245,40 +253,65 @@ VIEW = Menu(
     ),
 )
 
+_FOCUS = Menu(
+    "F&ocus",
+    (
+        Action(
+            "Focus the &Graph",
+            lambda window: window.tab and window.tab.setFocus(),
+            ("F6",),
+            enabled=lambda window: window.tab,
+        ),
+        _focusing("Focus the &Outline", lambda panels: panels.focus_side(workspace.OUTLINE), "Ctrl+Shift+O"),
+        _focusing("Focus the O&perators", lambda panels: panels.focus_side(workspace.OPERATORS), "Ctrl+Shift+E"),
+        _focusing("Focus the &Inspector", workspace.Workspace.focus_inspector, "Ctrl+Shift+I"),
+        _focusing("Focus the &Bottom Panel", workspace.Workspace.focus_bottom, "Ctrl+J"),
+    ),
+)
+
+_TABS = Menu(
+    "&Tabs",
+    (
+        _with_other_tabs("&Next Tab", lambda window: window.step_tab(1), "Ctrl+Tab", "Ctrl+PgDown"),
+        _with_other_tabs("&Previous Tab", lambda window: window.step_tab(-1), "Ctrl+Shift+Tab", "Ctrl+PgUp"),
+        _with_other_tabs("Close &Other Tabs", lambda window: window.close_other_tabs()),
+        on_tab(
+            "&Copy the File's Path",
+            lambda tab: QGuiApplication.clipboard().setText(str(tab.path)),
+            when=lambda tab: tab.path,
+        ),
+    ),
+)
+
 GO = Menu(
     "&Go",
     (
         BACK,
         FORWARD,
-        on_tab("Open or Close &Group", _activate, when=_group_selected, contextual=True),
-        on_tab("Go I&nside", _activate, when=_openable, contextual=True),
-        on_tab("Go &Up a Level", _go_up, "Alt+Up", when=_can_go_up, contextual=True),
-        on_tab("Go to &Producer", lambda tab: _follow_edge(tab, False), when=_edge_selected, contextual=True),
-        on_tab("Go to &Consumer", lambda tab: _follow_edge(tab, True), when=_edge_selected, contextual=True),
+        on_tab("Open or Close &Group", _activate, when=_group_selected),
+        on_tab("Go I&nside", _activate, when=_openable),
+        on_tab("Go &Up a Level", _go_up, "Alt+Up", when=_can_go_up),
+        on_tab("Go to &Producer", lambda tab: _follow_edge(tab, False), when=_edge_selected),
+        on_tab("Go to &Consumer", lambda tab: _follow_edge(tab, True), when=_edge_selected),
         None,
         on_tab(
             "Highlight Up&stream",
             lambda tab: _emphasise(tab, topology.upstream),
             "[",
             when=_has_nodes_selected,
-            contextual=True,
         ),
         on_tab(
             "Highlight &Downstream",
             lambda tab: _emphasise(tab, topology.downstream),
             "]",
             when=_has_nodes_selected,
-            contextual=True,
         ),
         on_tab(
             "C&lear Highlight",
             lambda tab: tab.canvas.mark(emphasis=()),
             when=lambda tab: tab.canvas.marks.emphasis,
-            contextual=True,
         ),
-        on_tab(
-            "Show Only the Neighbour&hood", _isolate, "N", when=_has_nodes_selected, on_canvas=True, contextual=True
-        ),
+        on_tab("Show Only the Neighbour&hood", _isolate, "N", when=_has_nodes_selected, on_canvas=True),
         None,
         FIND,
         replace(FIND, text="Next &Match", run=lambda window: window.panels.search.step(1), keys=("F3",), icon=""),
@@ -286,23 +319,7 @@ GO = Menu(
             FIND, text="P&revious Match", run=lambda window: window.panels.search.step(-1), keys=("Shift+F3",), icon=""
         ),
         None,
-        Action(
-            "Focus the Gr&aph",
-            lambda window: window.tab and window.tab.setFocus(),
-            ("F6",),
-            enabled=lambda window: window.tab,
-        ),
-        Action(
-            "Next &Tab",
-            lambda window: window.step_tab(1),
-            ("Ctrl+Tab", "Ctrl+PgDown"),
-            enabled=lambda window: window.tabs.count() > 1,
-        ),
-        Action(
-            "Pre&vious Tab",
-            lambda window: window.step_tab(-1),
-            ("Ctrl+Shift+Tab", "Ctrl+PgUp"),
-            enabled=lambda window: window.tabs.count() > 1,
-        ),
+        _FOCUS,
+        _TABS,
     ),
 )

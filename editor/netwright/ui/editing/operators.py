@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from netwright import ops
 from netwright.graph import Model, Node, Value
+from netwright.ops.catalog import editing_rules
 from netwright.text import counted, printable
 from netwright.ui.chooser import Choice, Chooser
 from netwright.ui.diagram.contents import Edge
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     from netwright.ui.tab import ModelTab
 
 _CUSTOM = re.compile(r"([\w.-]+?)(?:::|[.:])(\w+)")
+_ALWAYS_OFFERED = ("ai.onnx.ml", "com.microsoft")
 
 
 class Operator(NamedTuple):
@@ -28,7 +32,11 @@ class Operator(NamedTuple):
 
 
 def choices(model: Model) -> list[Choice]:
-    specs = sorted(ops.all_specs(model), key=lambda spec: (spec.domain, spec.name.casefold()))
+    """Those of domains that the model does not import come last. Adding one of them imports its domain."""
+    rules, wider = editing_rules(model.format), copy.copy(model)
+    further = [domain for domain in _ALWAYS_OFFERED if domain not in dict(model.opsets)]
+    wider.opsets = (*model.opsets, *((domain, rules.version_to_import(domain)) for domain in further))
+    specs = sorted(ops.all_specs(wider), key=lambda spec: (spec.domain in further, spec.domain, spec.name.casefold()))
     return [
         Choice(printable(spec.name), _gist(spec.doc), printable(spec.domain), Operator(spec.name, spec.domain, spec))
         for spec in specs
@@ -39,18 +47,22 @@ def _gist(doc: str) -> str:
     return one_line(" ".join(doc[:400].split()).partition(". ")[0], 400)
 
 
-def custom_choice(text: str) -> Choice | None:
-    """An operator that is in no list is typed as `domain.Name`."""
-    if match := _CUSTOM.fullmatch(text):
-        return Choice(
-            match[2], f"Your own operator, in the domain {match[1]}", "custom", Operator(match[2], match[1], None)
-        )
-    return None
+def typed_choice(model: Model, text: str) -> Choice | None:
+    """Any operator can be typed as `domain.Name`, and one that is in no list must be."""
+    match = _CUSTOM.fullmatch(text)
+    if match is None:
+        return None
+    domain, name = match.groups()
+    spec = ops.spec_of(model, Node("", name, domain, "", model.graph))
+    if spec:
+        return Choice(name, _gist(spec.doc), domain, Operator(name, domain, spec))
+    return Choice(name, f"Your own operator, in the domain {domain}", "custom", Operator(name, domain, None))
 
 
 def choose(tab: ModelTab, prompt: str, chosen: Callable[[Any], None], first: Sequence[Choice] = ()) -> None:
     prompt = f"{prompt}: type an operator, or domain.Name for your own"
-    Chooser(tab, prompt, [*first, *choices(tab.document.model)], guarded(tab, chosen), custom_choice).popup()
+    model = tab.document.model
+    Chooser(tab, prompt, [*first, *choices(model)], guarded(tab, chosen), partial(typed_choice, model)).popup()
 
 
 def _with_attributes(tab: ModelTab, verb: str, operator: Operator, apply: Callable[[dict[str, object]], None]) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
 
 from netwright.graph import Node, Value
 from netwright.ui.canvas.gestures import Gesture
-from netwright.ui.chooser import ChoiceList
+from netwright.ui.chooser import Choice, ChoiceList
 from netwright.ui.diagram.contents import Edge
 from netwright.ui.diagram.diagram import Item
 from netwright.ui.diagram.faces import PADDING, TITLE_HEIGHT
@@ -62,7 +62,7 @@ class OperatorPalette(QWidget):
         self._listed_for: object = None
         self._pressed_at: QPointF | None = None
         self._drop: Drop | None = None
-        self.choices = ChoiceList(self, "Find an operator", self._add, operators.custom_choice, compact=True)
+        self.choices = ChoiceList(self, "Find an operator", self._add, self._typed, compact=True)
         self.choices.list.itemDoubleClicked.connect(self.choices.accept)
         self.choices.list.viewport().installEventFilter(self)
         column = QVBoxLayout(self)
@@ -78,6 +78,9 @@ class OperatorPalette(QWidget):
         if state != self._listed_for:
             self._listed_for = state
             self.choices.offer(operators.choices(model) if model else [])
+
+    def _typed(self, text: str) -> Choice | None:
+        return operators.typed_choice(self._tab.document.model, text) if self._tab else None
 
     def _add(self, operator: operators.Operator) -> None:
         if tab := self._tab:

@@ -14,13 +14,12 @@ from netwright.ui.chooser import Choice, Chooser
 from netwright.ui.diagram.contents import Edge
 from netwright.ui.editing import clipboard
 from netwright.ui.editing.outcome import edit, guarded, in_background
-from netwright.ui.editing.prompt import Field, prompt
+from netwright.ui.form_dialog import FormDialog
 
 if TYPE_CHECKING:
     from netwright.ui.tab import ModelTab
     from netwright.ui.window import MainWindow
 
-_MOST_SYMBOLS = 12
 _MOST_LISTED = 500
 
 
@@ -111,13 +110,16 @@ def make_inputs(tab: ModelTab) -> None:
 
 
 def ask_for_input(tab: ModelTab) -> None:
-    def add(texts: dict[str, str]) -> None:
-        with edit(tab) as made:
-            shape = texts["Shape"].strip() or None
-            made.append(tab.document.add_input(texts["Name"].strip(), texts["Type"], shape, tab.browser.view.graph))
+    form = FormDialog(tab, "Add an input", "A scalar has the shape [].")
+    name, dtype = form.text("Name", ""), form.text("Type", "float32")
+    shape = form.text("Shape", "", "1x3x224x224, or [batch, 3, ?, ?]")
 
-    fields = {"Name": Field(), "Type": Field("float32"), "Shape": Field(hint="1x3x224x224, or [batch, 3, ?, ?]")}
-    prompt(tab, "Add an input", "A scalar has the shape [].", fields, add)
+    def add() -> None:
+        with edit(tab) as made:
+            graph = tab.browser.view.graph
+            made.append(tab.document.add_input(name.text().strip(), dtype.text(), shape.text().strip() or None, graph))
+
+    form.ask("Add", add)
 
 
 def ask_to_replace_uses(tab: ModelTab) -> None:
@@ -141,18 +143,21 @@ def ask_to_replace_uses(tab: ModelTab) -> None:
 def ask_to_bind(tab: ModelTab) -> None:
     types = (value.type for value in (*tab.document.graph.inputs, *tab.document.graph.outputs))
     dims = (dim for each in types if isinstance(each, TensorType) for dim in each.shape or ())
-    symbols = list(dict.fromkeys(dim for dim in dims if isinstance(dim, str)))[:_MOST_SYMBOLS]
+    symbols = list(dict.fromkeys(dim for dim in dims if isinstance(dim, str)))
     if not symbols:
         raise EditError("The inputs and outputs have no symbolic dimensions. Select one to edit its shape.")
 
-    def bind(texts: dict[str, str]) -> None:
+    form = FormDialog(tab, "Bind dimensions", "Give a symbol a number or another name, wherever the model mentions it.")
+    fields = {symbol: form.text(symbol, "", "unchanged") for symbol in symbols}
+
+    def bind() -> None:
+        texts = {symbol: field.text() for symbol, field in fields.items()}
         shapes = {symbol: parse_shape(f"[{text}]") for symbol, text in texts.items() if text.strip()}
         if wrong := next((symbol for symbol, shape in shapes.items() if len(shape) != 1), None):
             raise EditError(f"{quoted(wrong)} needs one number or one name.")
         tab.document.bind({symbol: shape[0] for symbol, shape in shapes.items()})
 
-    note = "Give a symbol a number or another name, wherever the model mentions it."
-    prompt(tab, "Bind dimensions", note, dict.fromkeys(symbols, Field(hint="unchanged")), bind)
+    form.ask("Bind", bind)
 
 
 def remove_unused(tab: ModelTab) -> None:
@@ -173,19 +178,19 @@ def extract(window: MainWindow, tab: ModelTab) -> None:
 
         in_background(tab, "Extracting…", work, lambda extracted: window.files.open(extracted, "Extract"))
 
-    def between(texts: dict[str, str]) -> None:
-        names = {
-            label.lower(): [line.strip() for line in text.splitlines() if line.strip()] for label, text in texts.items()
-        }
-        if not names["outputs"]:
-            raise EditError("Name at least one output.")
-        open_part(**{side: [document.value(name) for name in each] for side, each in names.items()})
-
     if tab.has_nodes_selected:
         open_part(nodes=tab.selected_nodes())
-    else:
-        fields = {
-            "Inputs": Field(hint="The model's own, unless you name others", lines=True),
-            "Outputs": Field("\n".join(value.name for value in selected_values(tab)), lines=True),
-        }
-        prompt(tab, "Extract a part", "The names of values, one a line. The part opens in a new tab.", fields, between)
+        return
+    form = FormDialog(tab, "Extract a part", "The names of values, one a line. The part opens in a new tab.")
+    inputs = form.lines("Inputs", "", "The model's own, unless you name others")
+    outputs = form.lines("Outputs", "\n".join(value.name for value in selected_values(tab)))
+
+    def named(text: str) -> list[Value]:
+        return [document.value(line.strip()) for line in text.splitlines() if line.strip()]
+
+    def between() -> None:
+        if not outputs.toPlainText().strip():
+            raise EditError("Name at least one output.")
+        open_part(inputs=named(inputs.toPlainText()), outputs=named(outputs.toPlainText()))
+
+    form.ask("Extract", between)

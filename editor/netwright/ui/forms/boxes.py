@@ -1,6 +1,6 @@
 """Small helpers for building widgets: rows, columns, and what is drawn by hand."""
 
-from PySide6.QtCore import QPointF, QRect
+from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
@@ -20,6 +20,23 @@ def row(stretched: QWidget, *others: QWidget) -> QHBoxLayout:
     for widget in others:
         layout.addWidget(widget)
     return layout
+
+
+def tab_stops(container: QWidget) -> list[QWidget]:
+    """The widgets in `container`, itself included, that Tab stops at, in Qt's order."""
+    stops, window = [], container.window()
+    widget = window.nextInFocusChain()
+    while widget and widget is not window:
+        takes_focus = widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.focusProxy() is None
+        if takes_focus and widget.isVisible() and widget.isEnabled() and container.isAncestorOf(widget):
+            stops.append(widget)
+        widget = widget.nextInFocusChain()
+    return stops
+
+
+def focus_first(container: QWidget) -> None:
+    for stop in tab_stops(container)[:1]:
+        stop.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
 
 def holds_focus(widget: QWidget) -> bool:

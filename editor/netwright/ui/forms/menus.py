@@ -1,12 +1,12 @@
-"""The small menus of the inspector."""
+"""The small menus of the inspector and the panels."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QModelIndex, QPoint, Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QMenu, QWidget
 
 MORE = "⋯"
 
@@ -37,3 +37,14 @@ def pop_up(parent: QWidget, at: QPoint, *groups: Iterable[Command]) -> None:
             action.setToolTip(command.hindrance)
         menu.addSeparator()
     menu.popup(at)
+
+
+def on_row_menu(view: QAbstractItemView, show: Callable[[QModelIndex, QPoint], object]) -> None:
+    """`show` gets the current row, which a right click has just chosen, and the place on the screen."""
+
+    def requested(at: QPoint) -> None:
+        if view.currentIndex().isValid():
+            show(view.currentIndex(), view.viewport().mapToGlobal(at))
+
+    view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+    view.customContextMenuRequested.connect(requested)

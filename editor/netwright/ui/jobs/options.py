@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from PySide6.QtWidgets import QWidget
 
 from netwright import api
@@ -13,12 +15,14 @@ from netwright.jobs import ports
 from netwright.ops.catalog import editing_rules
 from netwright.ops.parsing import parse_shape
 from netwright.text import quoted
-from netwright.ui.jobs.form import Form, Options
+from netwright.ui.form_dialog import FormDialog
+
+Options = dict[str, Any]
 
 
 def make_batch_dynamic(parent: QWidget, model: Model) -> Options | None:
     likely = ports.likely_batch_axes(model)
-    form = Form(parent, "Make the batch dynamic", "Choose the dimension of each input that is the batch.")
+    form = FormDialog(parent, "Make the batch dynamic", "Choose the dimension of each input that is the batch.")
     name = form.text("Name of the batch", "batch")
     boxes = {}
     for value in ports.fed_inputs(model):
@@ -43,7 +47,9 @@ def freeze_dimensions(parent: QWidget, model: Model) -> Options | None:
     nameless = [value for value in inputs if _has_nameless_size(value, symbols)]
     if not symbols and not nameless:
         raise EditError("Every size of the model's inputs is fixed already.")
-    form = Form(parent, "Freeze dimensions", "Give a number for each size that is to be fixed. The others stay free.")
+    form = FormDialog(
+        parent, "Freeze dimensions", "Give a number for each size that is to be fixed. The others stay free."
+    )
     sizes = {symbol: form.text(symbol, "", "stays free") for symbol in symbols}
     shown = {value: ", ".join(_shown(dim, symbols) for dim in ports.tensor_shape(value)) for value in nameless}
     shapes = {value: form.text(value.name, text, "1, 3, 224, 224") for value, text in shown.items()}
@@ -93,14 +99,14 @@ def convert_ir_version(parent: QWidget, model: Model) -> Options | None:
 
 
 def _version(parent: QWidget, noun: str, now: int, note: str) -> Options | None:
-    form = Form(parent, f"Convert the {noun}", f"The model's {noun} is {now}. {note}")
+    form = FormDialog(parent, f"Convert the {noun}", f"The model's {noun} is {now}. {note}")
     field = form.text(f"New {noun}", str(now))
     return form.ask("Convert", lambda: {"version": _number(f"The {noun}", field.text())})
 
 
 def convert_to_float16(parent: QWidget, model: Model) -> Options | None:
     note = "Weights take half the room, and results change a little. Nodes that need float32 keep it."
-    form = Form(parent, "Convert to float16", note)
+    form = FormDialog(parent, "Convert to float16", note)
     keep = form.switch("Keep the types of the inputs and outputs", True)
     return form.ask("Convert", lambda: {"keep_io_types": keep.isChecked()})
 
@@ -109,7 +115,7 @@ def merge(parent: QWidget, model: Model, other: api.Document) -> Options | None:
     likely = ports.likely_connections(model, other.model)
     sources = {value.name: f"{value.name}   {value.type or ''}" for value in model.graph.outputs}
     sources = sources | {value.name: f"The input {value.name}" for value in ports.fed_inputs(model)} | sources
-    form = Form(
+    form = FormDialog(
         parent, "Merge", "Choose what feeds each input of the other model. Its outputs are added to this one's."
     )
     boxes = {

@@ -12,7 +12,6 @@ from netwright.text import quoted
 from netwright.ui import dialogs
 from netwright.ui.editing.outcome import in_background
 from netwright.ui.jobs import options
-from netwright.ui.jobs.form import Options
 from netwright.ui.jobs.report import ReportDialog
 from netwright.ui.tasks import foreground
 
@@ -59,7 +58,7 @@ def _start_merge(window: MainWindow, tab: ModelTab) -> None:
         )
 
 
-def _run(window: MainWindow, tab: ModelTab, command: str, given: Options | None) -> None:
+def _run(window: MainWindow, tab: ModelTab, command: str, given: options.Options | None) -> None:
     if given is None:
         return
 

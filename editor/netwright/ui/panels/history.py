@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QListView, QWidget
 
 from netwright.api import Document
@@ -37,6 +38,7 @@ class HistoryPanel(QListView):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setAccessibleName("History")
+        self.setProperty("role", "choices")
         self.setUniformItemSizes(True)
         self._steps = _Steps(self)
         self._refreshing = False
@@ -50,6 +52,14 @@ class HistoryPanel(QListView):
         if document:
             document.history.subscribe(self._refresh)
         self._refresh(())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:  # asking for the menu must not undo anything
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() == Qt.MouseButton.LeftButton:
+            super().mouseMoveEvent(event)
 
     def _refresh(self, primitives: Sequence[object]) -> None:
         self._refreshing = True

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from netwright.analysis.groups import Group, Hierarchy
@@ -15,6 +15,7 @@ from netwright.graph import Graph, Node, Value
 from netwright.text import counted
 from netwright.ui.forms.boxes import column
 from netwright.ui.forms.labels import Text, one_line
+from netwright.ui.forms.menus import Command, on_row_menu, pop_up
 from netwright.ui.panels.following import FollowingPanel
 from netwright.ui.panels.outline_rows import AnyIndex, Row, RowDelegate, graph_title, name_of, node_row, value_row
 from netwright.ui.panels.outline_tree import Item, LazyTree, Section, in_stretches
@@ -32,6 +33,8 @@ class OutlinePanel(FollowingPanel):
     """A `Node`, a `Value` or a `Group` was clicked or reached with the keys. A node may be in another graph."""
     graph_activated = Signal(object)
     """A subgraph or a function is to be opened."""
+    menu_requested = Signal(object, QPoint)
+    """For a `Node`, a `Value` or a `Group`, at a place on the screen."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -48,6 +51,7 @@ class OutlinePanel(FollowingPanel):
         self.tree.setItemDelegate(RowDelegate(self.tree, self._row_at))
         self.tree.chosen.connect(self._choose)
         self.tree.reached.connect(self._reach)
+        on_row_menu(self.tree, self._show_menu)
         layout = column(self, 0)
         layout.addWidget(self._empty)
         layout.addWidget(self.tree, 1)
@@ -160,6 +164,15 @@ class OutlinePanel(FollowingPanel):
                 return Row(graph_title(entry), counted(len(entry.nodes), "node"), outline="box")
             case Section():
                 return Row(entry.title, "" if entry.title[0].isdigit() else f"{len(entry.entries):,}")
+
+    def _show_menu(self, index: QModelIndex, at: QPoint) -> None:
+        item = cast(Item, self.tree.itemFromIndex(index))
+        entry = item.entry
+        if isinstance(entry, Node | Value | Group):
+            self.menu_requested.emit(entry, at)
+        else:
+            opening = [Command("Go Inside", lambda: self._choose(entry))] if isinstance(entry, Graph) else []
+            pop_up(self, at, opening, [Command("Collapse All", self.tree.collapseAll)])
 
     def _choose(self, entry: Entry) -> None:
         self._announce(entry, opens_graph=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 
@@ -13,6 +13,7 @@ from netwright.errors import Error
 from netwright.text import counted
 from netwright.ui.forms.boxes import column, row
 from netwright.ui.forms.labels import Line, Link, Text, set_style
+from netwright.ui.forms.menus import on_row_menu
 from netwright.ui.panels.following import FollowingPanel
 from netwright.ui.panels.search_results import ResultList
 
@@ -36,6 +37,8 @@ class SearchPanel(FollowingPanel):
     match_activated = Signal(object)
     select_all_requested = Signal(object)
     """The `list[Match]` that is to be selected."""
+    menu_requested = Signal(object, QPoint)
+    """For a `Match`, at a place on the screen."""
     dismissed = Signal()
 
     def __init__(self, parent: QWidget | None = None) -> None:
@@ -56,6 +59,7 @@ class SearchPanel(FollowingPanel):
         self._hint.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.results = ResultList(self)
         self.results.chosen.connect(self._activate)
+        on_row_menu(self.results, lambda index, at: self.menu_requested.emit(self.matches[index.row()], at))
         for widget in self.field, self.results:
             widget.installEventFilter(self)
 

@@ -15,14 +15,15 @@ _UNLIMITED = (1 << 24) - 1
 class Shelf(QWidget):
     """If `folding`, a click on the open tab leaves only the row of tabs."""
 
-    unfolded = Signal()
+    folding_changed = Signal()
 
-    def __init__(self, parent: QWidget, makers: dict[str, Callable[[], QWidget]], folding: bool) -> None:
+    def __init__(self, parent: QWidget, title: str, makers: dict[str, Callable[[], QWidget]], folding: bool) -> None:
         super().__init__(parent)
         self._makers = makers
         self._folding = folding
         self.pages: dict[str, QWidget] = {}
         self.bar = QTabBar(self, drawBase=False, expanding=False)
+        self.bar.setAccessibleName(title)
         for name in makers:
             self.bar.addTab(name)
         self._stack = QStackedWidget(self)
@@ -50,17 +51,24 @@ class Shelf(QWidget):
         return self.pages[name]
 
     def open(self, name: str) -> QWidget:
+        self.make_room_for(name)
+        self._stack.setCurrentWidget(self.page(name))
+        return self.pages[name]
+
+    def make_room_for(self, name: str) -> None:
+        """Unfold at its tab, and leave building the page to `open`. A name that has no tab changes nothing."""
+        if name not in self._makers:
+            return
         was_folded, self.current = not self.current, name
         self.bar.setCurrentIndex(list(self._makers).index(name))
-        self._stack.setCurrentWidget(self.page(name))
         if was_folded and self._folding:
             self._set_folded(False)
-            self.unfolded.emit()
-        return self.pages[name]
+            self.folding_changed.emit()
 
     def fold(self) -> None:
         self.current = ""
         self._set_folded(True)
+        self.folding_changed.emit()
 
     def toggle(self, name: str) -> None:
         if self.current == name and self._folding:

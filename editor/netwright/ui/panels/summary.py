@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QHeaderView, QSplitter, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QSplitter, QTreeWidget, QTreeWidgetItem, QWidget
 
 from netwright.errors import Error
+from netwright.ui.forms.boxes import column
 from netwright.ui.forms.labels import Line, Text, one_line, tooltip
+from netwright.ui.forms.menus import Command, copying, on_row_menu, pop_up
 from netwright.ui.panels.following import FollowingPanel
 from netwright.ui.panels.outline_tree import Item, LazyTree, Section
 
@@ -33,25 +35,20 @@ class SummaryPanel(FollowingPanel):
         super().__init__(parent)
         self.summary: Summary | None = None
         totals = QWidget(self)
-        totals.setFixedWidth(totals.fontMetrics().averageCharWidth() * 40)
-        grid = QGridLayout(totals)
-        grid.setContentsMargins(14, 8, 10, 4)
-        grid.setVerticalSpacing(3)
+        figures = QHBoxLayout(totals)
+        figures.setContentsMargins(9, 4, 9, 2)
         self.figures = [Line(totals, role="title") for _ in _FIGURES]
-        for position, (name, figure) in enumerate(zip(_FIGURES, self.figures, strict=True)):
-            line, place = divmod(position, 2)
-            grid.addWidget(Line(totals, name, "muted"), 2 * line, place)
-            grid.addWidget(figure, 2 * line + 1, place)
-            grid.setColumnStretch(place, 1)
-        self.note = Text(totals, role="muted")
-        self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.note.setMinimumHeight(1)
-        grid.addWidget(self.note, 4, 0, 1, 2)
-        grid.setRowStretch(4, 1)
+        for name, figure in zip(_FIGURES, self.figures, strict=True):
+            figures.addWidget(Line(totals, name, "muted"))
+            figures.addWidget(figure)
+            figures.addSpacing(16)
+        figures.addStretch()
+        self.note = Text(self, role="muted")
+        self.note.setContentsMargins(9, 0, 9, 4)
 
         self.operators = QTreeWidget(self)
         _set_columns(self.operators, ("Operator", "Count"))
-        self.operators.headerItem().setTextAlignment(1, Qt.AlignmentFlag.AlignCenter)  # clear of the sorting arrow
+        self.operators.headerItem().setTextAlignment(1, Qt.AlignmentFlag.AlignVCenter)  # clear of the sorting arrow
         self.operators.setRootIsDecorated(False)
         self.operators.setSortingEnabled(True)
         self.operators.sortByColumn(1, Qt.SortOrder.DescendingOrder)
@@ -60,14 +57,16 @@ class SummaryPanel(FollowingPanel):
         self.groups = LazyTree(self, _dress, lambda entry: entry.children, lambda entry: entry.group.key)
         _set_columns(self.groups, ("Group", *_FIGURES))
         self.groups.chosen.connect(self._choose_group)
+        on_row_menu(self.operators, self._show_operator_menu)
+        on_row_menu(self.groups, self._show_group_menu)
 
         tables = QSplitter(self, childrenCollapsible=False, handleWidth=1)
         tables.addWidget(self.operators)
         tables.addWidget(self.groups)
-        tables.setSizes([1000, 2500])
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        tables.setSizes([1000, 2000])
+        layout = column(self, 0)
         layout.addWidget(totals)
+        layout.addWidget(self.note)
         layout.addWidget(tables, 1)
 
     def _clear(self) -> None:
@@ -106,9 +105,19 @@ class SummaryPanel(FollowingPanel):
         self.groups.fill(summary.groups)
         if not summary.groups:
             QTreeWidgetItem(self.groups, ["The names in this model show no modules."]).setDisabled(True)
+            self.groups.setFirstColumnSpanned(0, QModelIndex(), True)
         for item in self.groups.rows if is_first else ():
             if not isinstance(item.entry, Section) and item.entry.group.repeat == 1:
                 item.setExpanded(item.entry.cost.nodes > total.nodes / 2)
+
+    def _show_operator_menu(self, index: QModelIndex, at: QPoint) -> None:
+        find = partial(self.operator_activated.emit, index.siblingAtColumn(0).data(_OPERATOR))
+        pop_up(self, at, [Command("Find These Nodes", find)], copying("Copy the Table", _as_text(self.operators)))
+
+    def _show_group_menu(self, index: QModelIndex, at: QPoint) -> None:
+        if isinstance(item := self.groups.itemFromIndex(index), Item):
+            show = Command("Show in the Graph", partial(self._choose_group, item.entry))
+            pop_up(self, at, [show], copying("Copy the Table", _as_text(self.groups)))
 
     def _choose_operator(self, item: QTreeWidgetItem) -> None:
         self.operator_activated.emit(item.data(0, _OPERATOR))
@@ -130,10 +139,22 @@ def _set_columns(tree: QTreeWidget, titles: Sequence[str]) -> None:
     tree.setAlternatingRowColors(True)
     header = tree.header()
     header.setStretchLastSection(False)
-    header.setDefaultSectionSize(tree.fontMetrics().horizontalAdvance("Parameters") + 20)
     header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
     for position in range(1, len(titles)):
         tree.headerItem().setTextAlignment(position, _RIGHT)
+        header.resizeSection(
+            position, max(map(tree.fontMetrics().horizontalAdvance, (titles[position], "unknown"))) + 16
+        )
+
+
+def _as_text(tree: QTreeWidget) -> str:
+    """The titles and the rows that are open, as a spreadsheet takes them."""
+    items, pending = [], [tree.invisibleRootItem()]
+    while pending:
+        items.append(item := pending.pop())
+        if item.isExpanded() or len(items) == 1:
+            pending += filter(None, map(item.child, reversed(range(item.childCount()))))
+    return "\n".join("\t".join(map(item.text, range(tree.columnCount()))) for item in (tree.headerItem(), *items[1:]))
 
 
 def _operator_item(name: str, count: int) -> QTreeWidgetItem:

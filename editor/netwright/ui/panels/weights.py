@@ -6,7 +6,7 @@ from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
@@ -14,6 +14,7 @@ from netwright.errors import Error
 from netwright.graph import Value
 from netwright.text import abbreviated, byte_size, counted
 from netwright.ui.forms.labels import Line
+from netwright.ui.forms.menus import Command, copying, on_row_menu, pop_up
 from netwright.ui.tasks import Task, run_task
 from netwright.ui.tensors.following import Follower
 from netwright.ui.tensors.listing import (
@@ -45,6 +46,7 @@ class WeightsPanel(QWidget):
         self.model = WeightsModel(self)
         self.table = WeightsTable(self.model)
         self.filter = QLineEdit(placeholderText="Filter by name, type, shape or file", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter the weights")
         self.filter.setFixedWidth(260)
         self.totals = Line(self, role="muted")
         top = QHBoxLayout()
@@ -61,6 +63,7 @@ class WeightsPanel(QWidget):
         self.table.horizontalHeader().sortIndicatorChanged.connect(self._sort_by)
         self.table.picked_row.connect(self._select)
         self.table.entered_row.connect(self._activate)
+        on_row_menu(self.table, self._show_menu)
         self.show_document(None)
 
     def show_document(self, document: Document | None) -> None:
@@ -122,6 +125,14 @@ class WeightsPanel(QWidget):
     def _select(self, index: QModelIndex) -> None:
         self._chosen = self.model.rows[index.row()].value
         self.value_selected.emit(self._chosen)
+
+    def _show_menu(self, index: QModelIndex, at: QPoint) -> None:
+        value = self.model.rows[index.row()].value
+        showing = (
+            Command("Show the Values", partial(self.value_activated.emit, value)),
+            Command("Show in the Graph", partial(self.value_selected.emit, value)),
+        )
+        pop_up(self, at, showing, copying("Copy Name", value.name))
 
     def _activate(self, index: QModelIndex) -> None:
         self.value_activated.emit(self.model.rows[index.row()].value)

@@ -1,10 +1,11 @@
-"""The dialog that asks for the options of a job."""
+"""A dialog of labelled rows, which stays open while what is given is refused."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QFrame,
     QLineEdit,
+    QPlainTextEdit,
     QScrollArea,
     QVBoxLayout,
     QWidget,
@@ -21,13 +23,13 @@ from PySide6.QtWidgets import (
 from netwright.errors import Error
 from netwright.ui.forms.labels import Line, Text, one_line
 
-Options = dict[str, Any]
+Answer = TypeVar("Answer")
 Editor = TypeVar("Editor", bound=QWidget)
 
 _TALLEST = 420
 
 
-class Form(QDialog):
+class FormDialog(QDialog):
     """Each method adds a row, and returns its editor."""
 
     def __init__(self, parent: QWidget, title: str, note: str) -> None:
@@ -35,10 +37,12 @@ class Form(QDialog):
         self.setWindowTitle(title)
         self.setMinimumWidth(480)
         self._page = QWidget()
+        self._editors: list[QWidget] = []
         self._rows = QFormLayout(self._page)
         self._rows.setContentsMargins(0, 4, 0, 4)
         self._scroller = QScrollArea(self, widgetResizable=True)  # a model can have hundreds of inputs
         self._scroller.setFrameShape(QFrame.Shape.NoFrame)
+        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroller.setWidget(self._page)
         self._refusal = Text(self, role="error")
         self._buttons = QDialogButtonBox(self)
@@ -51,6 +55,11 @@ class Form(QDialog):
     def text(self, label: str, text: str, hint: str = "") -> QLineEdit:
         return self._add(label, QLineEdit(text, placeholderText=hint))
 
+    def lines(self, label: str, text: str, hint: str = "") -> QPlainTextEdit:
+        editor = QPlainTextEdit(text, tabChangesFocus=True, placeholderText=hint)
+        editor.setFixedHeight(80)
+        return self._add(label, editor)
+
     def choice(self, label: str, choices: Mapping[Any, str], current: object) -> QComboBox:
         box = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         for key, text in choices.items():
@@ -62,9 +71,10 @@ class Form(QDialog):
         box = QCheckBox(label)
         box.setChecked(checked)
         self._rows.addRow(box)
+        self._editors.append(box)
         return box
 
-    def ask(self, verb: str, read: Callable[[], Options]) -> Options | None:
+    def ask(self, verb: str, read: Callable[[], Answer]) -> Answer | None:
         """What `read` makes of the rows, or None for Cancel. The dialog stays open for as long as that raises."""
         answers = []
 
@@ -79,19 +89,14 @@ class Form(QDialog):
         self._buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
         self._buttons.accepted.connect(accept)
         self._scroller.setFixedHeight(min(self._page.sizeHint().height(), _TALLEST))
-        if (
-            first := self._page.findChild(QLineEdit)
-            or self._page.findChild(QComboBox)
-            or self._page.findChild(QCheckBox)
-        ):
-            first.setFocus()
-        if isinstance(first, QLineEdit):
-            first.selectAll()
+        for first in self._editors[:1]:
+            first.setFocus(Qt.FocusReason.TabFocusReason)  # which selects the text of a field
         self.exec()
         self.deleteLater()
         return answers[0] if answers else None
 
     def _add(self, label: str, editor: Editor) -> Editor:
         editor.setAccessibleName(label)
+        self._editors.append(editor)
         self._rows.addRow(Line(self._page, one_line(label, 36)), editor)
         return editor
