@@ -22,7 +22,7 @@ from netwright.errors import DataError
 from netwright.progress import Progress
 from netwright.text import quoted
 
-BLOCK = 4 << 20
+BLOCK = 1 << 19  # small enough to stay in the cache between its read and its write
 
 RELOCATION = threading.RLock()
 """Held while a save replaces a file and points spans at the new one, so that no reader sees the moment between."""
@@ -220,7 +220,7 @@ class Span:
             return file.read(self.length - start if length is None else length)
 
     def blocks(self) -> Iterator[bytes]:
-        """The content, a few megabytes at a time."""
+        """The content, a block at a time."""
         with self._open() as file:
             for start in range(0, self.length, BLOCK):
                 yield file.read(min(BLOCK, self.length - start))
