@@ -16,7 +16,7 @@ from netwright.ui.forms.labels import Line, Link, one_line
 _MOST_CRUMBS = 6
 
 
-def graph_title(model: Model, graph: Graph) -> str:
+def _crumb_title(model: Model, graph: Graph) -> str:
     if graph is model.graph:
         return "Main graph"
     if graph.owner:
@@ -50,12 +50,12 @@ class Breadcrumbs(QFrame):
         while path[0] is not model.graph:
             path.insert(0, path[0].owner.graph if path[0].owner else model.graph)
         last = (
-            graph_title(model, path.pop())
+            _crumb_title(model, path.pop())
             if view.only is None
             else f"Around the selection: {counted(len(view.only), 'node')}"
         )
         for graph in path[:1] + path[1:][2 - _MOST_CRUMBS :]:
-            title = one_line(graph_title(model, graph), 28).replace("&", "&&")
+            title = one_line(_crumb_title(model, graph), 28).replace("&", "&&")
             self._row.addWidget(Link(self, title, partial(self.graph_chosen.emit, graph)))
             self._row.addWidget(Line(self, "›", "muted"))
         self._row.addWidget(Line(self, one_line(last)), 1)

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import QLabel, QMainWindow, QStackedWidget, QTabBar, QTab
 from netwright.errors import CancelledError, Error
 from netwright.text import counted, printable
 from netwright.ui import dialogs, theme
-from netwright.ui.actions import context
 from netwright.ui.actions.menus import Menus
 from netwright.ui.canvas.controls import Tool
 from netwright.ui.files import Files
@@ -71,7 +70,7 @@ class MainWindow(QMainWindow):
         self.welcome.file_chosen.connect(self.files.open)
         self.files.recent_changed.connect(self._refresh)
         self.tabs.currentChanged.connect(self._switch)
-        self.panels.history_menu_requested.connect(partial(self.menus.show_context_menu, context.HISTORY))
+        self.panels.history_menu_requested.connect(partial(self.menus.show_context_menu, "history"))
         if not self.restoreGeometry(settings.layout("window")):
             self.resize(_DEFAULT_SIZE.boundedTo(self.screen().availableSize()))
             if self.height() == self.screen().availableSize().height():  # it would leave no room for the title bar
@@ -101,7 +100,7 @@ class MainWindow(QMainWindow):
         tab.state_changed.connect(self._refresh)
         tab.canvas.selection_changed.connect(self._refresh)
         tab.canvas.view_changed.connect(self._show_status)
-        tab.canvas.menu_requested.connect(self._show_canvas_menu)
+        tab.canvas.menu_requested.connect(partial(self.menus.show_context_menu, "canvas"))
         close = QToolButton()
         close.setIcon(theme.icon("close"))
         close.setIconSize(QSize(10, 10))
@@ -145,14 +144,10 @@ class MainWindow(QMainWindow):
         else:
             dialogs.tell(self, str(error))
 
-    def _show_canvas_menu(self, at: QPoint) -> None:
-        if tab := self.ready_tab:
-            self.menus.show_context_menu(context.offer_for(tab.canvas.selection), at)
-
     def _show_tab_menu(self, at: QPoint) -> None:
         bar = self.tabs.tabBar()
         bar.setCurrentIndex(bar.tabAt(at))  # which ignores -1
-        self.menus.show_context_menu(context.TAB, bar.mapToGlobal(at))
+        self.menus.show_context_menu("tab", bar.mapToGlobal(at))
 
     def _close_clicked(self) -> None:
         for index, tab in enumerate(self.model_tabs()):

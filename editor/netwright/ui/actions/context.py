@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Literal
 
 from netwright.analysis.groups import Group
 from netwright.graph import Node
 from netwright.ui.diagram.diagram import Item
 
+Place = Literal["canvas", "history", "tab"]
 Offer = tuple[tuple[str, ...], ...]
 
 _CLIPBOARD = ("Cut", "Copy", "Duplicate", "Delete", "Delete and Bridge")
@@ -37,7 +39,9 @@ HISTORY: Offer = (("Undo", "Redo"), ("Save Edits as a Recipe", "Copy Edits as Py
 TAB: Offer = (("Save", "Save As", "Copy the File's Path"), ("Close", "Close Other Tabs"))
 
 
-def offer_for(selection: Sequence[Item]) -> Offer:
+def offer_for(place: Place, selection: Sequence[Item]) -> Offer:
+    if place != "canvas":
+        return HISTORY if place == "history" else TAB
     if not selection:
         return BACKGROUND
     if len(selection) > 1 or isinstance(selection[0], Group):

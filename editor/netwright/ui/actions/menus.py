@@ -12,11 +12,12 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QWidget
 
 from netwright.errors import Error
 from netwright.ui import theme
-from netwright.ui.actions import context, filing, table
+from netwright.ui.actions import filing, table
 from netwright.ui.actions.action import Action, Keys, Menu
 from netwright.ui.forms.labels import one_line, tooltip
 
 if TYPE_CHECKING:
+    from netwright.ui.actions.context import Place
     from netwright.ui.window import MainWindow
 
 
@@ -69,11 +70,14 @@ class Menus(QObject):
         tab = self._window.ready_tab
         return tab.document.unsupported(action.command) if tab and action.command else ""
 
-    def show_context_menu(self, offer: context.Offer, position: QPoint) -> None:
+    def show_context_menu(self, place: Place, position: QPoint) -> None:
+        from netwright.ui.actions.context import offer_for
+
+        tab = self._window.ready_tab
         self.refresh()
         menu = QMenu(self._window)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for group in offer:
+        for group in offer_for(place, tab.canvas.selection if tab else ()):
             menu.addActions([action for action in map(self.action, group) if action.isEnabled()])
             menu.addSeparator()  # Qt merges those that end up next to each other
         menu.aboutToHide.connect(self._forget_menu_point)

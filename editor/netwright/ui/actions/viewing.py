@@ -71,6 +71,16 @@ def _side_panel(text: str, attribute: str, key: str, icon: str) -> Action:
     )
 
 
+def _retracing(text: str, forward: bool, *keys: Keys, icon: str) -> Action:
+    return on_tab(
+        text,
+        lambda tab: tab.browser.retrace(forward),
+        *keys,
+        icon=icon,
+        when=lambda tab: tab.browser.ahead if forward else tab.browser.behind,
+    )
+
+
 def _is_grouped(tab: ModelTab) -> bool:
     return tab.browser.view.grouped
 
@@ -179,22 +189,8 @@ HIDE_SHAPES = on_tab(
 RELAYOUT = on_tab("&Re-layout", lambda tab: tab.browser.relayout(), "Ctrl+L", icon="layout")
 SHOW_SIDE = _side_panel("Outline and Search", "side", "Ctrl+B", "panel-left")
 SHOW_INSPECTOR = _side_panel("Inspector", "inspector", "Ctrl+I", "panel-right")
-BACK = on_tab(
-    "&Back",
-    lambda tab: tab.browser.retrace(False),
-    "Alt+Left",
-    "Ctrl+[",
-    icon="back",
-    when=lambda tab: tab.browser.behind,
-)
-FORWARD = on_tab(
-    "&Forward",
-    lambda tab: tab.browser.retrace(True),
-    "Alt+Right",
-    "Ctrl+]",
-    icon="forward",
-    when=lambda tab: tab.browser.ahead,
-)
+BACK = _retracing("&Back", False, "Alt+Left", "Ctrl+[", icon="back")
+FORWARD = _retracing("&Forward", True, "Alt+Right", "Ctrl+]", icon="forward")
 FIND = Action(
     "F&ind…", lambda window: window.panels.start_search(), (_Standard.Find,), "search", lambda window: window.ready_tab
 )

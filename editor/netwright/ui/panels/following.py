@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
 from typing import Any
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -19,6 +18,25 @@ from netwright.ui.tasks import Task, run_task
 _SETTLING = 100  # ms; the canvas repaints first after an edit, and a burst of edits costs one refresh
 
 
+class Subscription:
+    """Calls `on_edit` after each edit of one document at a time, for as long as `owner` lives."""
+
+    def __init__(self, owner: QObject, on_edit: Callable[[], None]) -> None:
+        self.document: Document | None = None
+        self._on_edit = on_edit
+        owner.destroyed.connect(lambda: self.follow(None))
+
+    def follow(self, document: Document | None) -> None:
+        if self.document:
+            self.document.history.unsubscribe(self._hear)
+        self.document = document
+        if document:
+            document.history.subscribe(self._hear)
+
+    def _hear(self, primitives: Sequence[object]) -> None:
+        self._on_edit()
+
+
 class FollowingPanel(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -26,8 +44,7 @@ class FollowingPanel(QWidget):
         self._types: Mapping[Value, Type] = {}
         self._stale = True
         self._task: Task | None = None
-        self._subscription = subscription = ExitStack()
-        self.destroyed.connect(lambda: subscription.close())
+        self._subscription = Subscription(self, self._edited)
         self._timer = QTimer(self, singleShot=True, interval=_SETTLING)
         self._timer.timeout.connect(self._catch_up)
 
@@ -40,11 +57,8 @@ class FollowingPanel(QWidget):
         """Follow `document` and its edits. The inferred types of the one before are dropped."""
         if document is self._document:
             return
-        self._subscription.close()
+        self._subscription.follow(document)
         self._document, self._types = document, {}
-        if document:
-            document.history.subscribe(self._edited)
-            self._subscription.callback(document.history.unsubscribe, self._edited)
         self._clear()
         self._outdate()
         self._catch_up()
@@ -64,7 +78,7 @@ class FollowingPanel(QWidget):
         """Show the document as it is now."""
         raise NotImplementedError
 
-    def _edited(self, primitives: Sequence[object]) -> None:
+    def _edited(self) -> None:
         self._outdate()
 
     def _outdate(self) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
@@ -13,6 +12,7 @@ from netwright.api import Document
 from netwright.edits.history import History
 from netwright.errors import EditError
 from netwright.ui import theme
+from netwright.ui.panels.following import Subscription
 
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -40,18 +40,17 @@ class HistoryPanel(QListView):
         self.setAccessibleName("History")
         self.setProperty("role", "choices")
         self.setUniformItemSizes(True)
+        self.setSpacing(3)
         self._steps = _Steps(self)
         self._refreshing = False
+        self._subscription = Subscription(self, self._refresh)
         self.setModel(self._steps)
         self.selectionModel().currentChanged.connect(self._go_to)
 
     def show_document(self, document: Document | None) -> None:
-        if self._steps.history:
-            self._steps.history.unsubscribe(self._refresh)
+        self._subscription.follow(document)
         self._steps.history = document.history if document else None
-        if document:
-            document.history.subscribe(self._refresh)
-        self._refresh(())
+        self._refresh()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:  # asking for the menu must not undo anything
@@ -61,7 +60,7 @@ class HistoryPanel(QListView):
         if event.buttons() == Qt.MouseButton.LeftButton:
             super().mouseMoveEvent(event)
 
-    def _refresh(self, primitives: Sequence[object]) -> None:
+    def _refresh(self) -> None:
         self._refreshing = True
         self._steps.layoutChanged.emit()
         if self._steps.history:
@@ -73,4 +72,4 @@ class HistoryPanel(QListView):
             try:
                 self._steps.history.go_to(current.row())
             except EditError:  # it is being saved
-                self._refresh(())
+                self._refresh()

@@ -83,7 +83,7 @@ class OutlinePanel(FollowingPanel):
         self._hierarchy = self._revealed = None
         self.tree.forget()
 
-    def _edited(self, primitives: Sequence[object]) -> None:
+    def _edited(self) -> None:
         self.tree.viewport().update()  # what changes the rows themselves brings a new hierarchy
 
     def _refresh(self) -> None:

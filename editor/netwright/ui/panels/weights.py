@@ -15,8 +15,8 @@ from netwright.graph import Value
 from netwright.text import abbreviated, byte_size, counted
 from netwright.ui.forms.labels import Line
 from netwright.ui.forms.menus import Command, copying, on_row_menu, pop_up
+from netwright.ui.panels.following import Subscription
 from netwright.ui.tasks import Task, run_task
-from netwright.ui.tensors.following import Follower
 from netwright.ui.tensors.listing import (
     COLUMNS,
     FILE,
@@ -38,7 +38,7 @@ class WeightsPanel(QWidget):
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self._follower = Follower(self, self._invalidate)
+        self._subscription = Subscription(self, self._invalidate)
         self._all: list[Row] = []
         self._stale = False
         self._task: Task | None = None
@@ -67,7 +67,7 @@ class WeightsPanel(QWidget):
         self.show_document(None)
 
     def show_document(self, document: Document | None) -> None:
-        self._follower.follow(document)
+        self._subscription.follow(document)
         self._all, self._chosen = [], None
         self._filter()
         self.totals.setText("Listing the weights…" if document else "Open a model to list its weights.")
@@ -88,8 +88,8 @@ class WeightsPanel(QWidget):
     def _invalidate(self) -> None:
         self._stop()
         self._stale = True
-        if self._follower.document and self.isVisible():
-            work = partial(collect, self._follower.document.model, list(self._all))
+        if self._subscription.document and self.isVisible():
+            work = partial(collect, self._subscription.document.model, list(self._all))
             self._task = run_task(self, work, self._show, self._fail)
 
     def _fail(self, error: Error) -> None:

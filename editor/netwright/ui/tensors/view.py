@@ -17,8 +17,8 @@ from netwright.errors import DataError, Error
 from netwright.graph import DTYPES, DequantizedTensor, Node, Quantization, Tensor, Value
 from netwright.text import counted, quoted
 from netwright.ui.forms.labels import one_line, tooltip
+from netwright.ui.panels.following import Subscription
 from netwright.ui.tensors import editing
-from netwright.ui.tensors.following import Follower
 from netwright.ui.tensors.frame import Frame
 from netwright.ui.tensors.sheet import Sheet
 from netwright.ui.tensors.subject import Subject
@@ -36,8 +36,8 @@ class TensorView(Frame):
         self._tensor: Tensor | None = None
         self._quantization: Quantization | None = None
         self._subject: Subject | None = None
-        self._follower = Follower(self, self._catch_up)
-        self.copy_action = self._action("Copy", self._copy, QKeySequence(_Keys.Copy))
+        self._subscription = Subscription(self, self._catch_up)
+        self._action("Copy", self._copy, QKeySequence(_Keys.Copy))
         self.paste_action = self._action("Paste", self._paste, QKeySequence(_Keys.Paste))
         self._action("Select All", self.table.select_all, QKeySequence(_Keys.SelectAll))
         self._action("Go to Index", self.position.start_typing, QKeySequence("Ctrl+G"))
@@ -89,7 +89,7 @@ class TensorView(Frame):
 
     def _follow(self, subject: Subject | None) -> None:
         self._subject = subject
-        self._follower.follow(subject.document if subject else None)
+        self._subscription.follow(subject.document if subject else None)
 
     def _catch_up(self) -> None:
         if self._subject:
