@@ -11,7 +11,7 @@ from onnx import AttributeProto, helper, numpy_helper
 
 import netwright
 from netwright.graph import Graph, SparseTensor, Tensor
-from tests.codecs.encodings import generated_model, reencoded, understood
+from tests.codecs.encodings import generated_model, reencoded, understood, varint
 
 
 def assert_same_tensor(ours, theirs):
@@ -89,3 +89,10 @@ def test_damaged_files_give_only_clean_errors():
 
 def test_a_graph_stated_twice_and_empty_keeps_its_bytes():
     assert netwright.load(b":\0:\0").dump() == b":\0:\0"
+
+
+@pytest.mark.parametrize(("part", "metadata"), [(b":", b"\x82\x01"), (b"\xca\x01", b"r")], ids=["graph", "function"])
+def test_damaged_metadata_of_a_large_body_is_refused_on_opening(part, metadata):
+    body = metadata + b"\x01\x0f" + b"\xfa\x07" + varint(5000) + bytes(5000)
+    with pytest.raises(netwright.OpenError, match="damaged"):
+        netwright.load(b":\0" + part + varint(len(body)) + body)

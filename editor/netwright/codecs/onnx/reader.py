@@ -131,7 +131,7 @@ class Reader:
         for value in graph.outputs:
             if value.graph is not graph:
                 value.borrowers += (graph,)
-        _value_infos(parts, scope, source)
+        _descriptions(parts, scope, source)
         for annotation in wire.children(parts, tags.Graph.ANNOTATION):
             parameters = [name for _, name in entries(annotation, tags.Annotation.PARAMETER)]
             for name in (text(annotation, tags.Annotation.TENSOR_NAME), *parameters):
@@ -169,7 +169,7 @@ class Reader:
         function.outputs += [scope.find(name) for name in texts(parts, tags.Function.OUTPUT)]
         function.parameters = tuple(texts(parts, tags.Function.PARAMETER))
         function.defaults = self._attributes(wire.children(parts, tags.Function.DEFAULT), scope, None)
-        _value_infos(parts, scope, source)
+        _descriptions(parts, scope, source)
         return function
 
     def _training(self, message: Message, main: _Scope) -> TrainingSource:
@@ -257,7 +257,9 @@ def _listing(parts: Message, tag: int, scope: _Scope, defines: bool = False) -> 
     return listing
 
 
-def _value_infos(parts: Message, scope: _Scope, source: GraphSource) -> None:
+def _descriptions(parts: Message, scope: _Scope, source: GraphSource) -> None:
+    """What graphs and functions say beside their wiring."""
+    entries(parts, source.tags.metadata)  # protobuf never sees those of a large graph, and damage must show now
     known = len(scope.values)
     source.value_infos = _listing(parts, source.tags.value_info, scope)
     scope.graph.mentioned += islice(scope.values.values(), known, None)  # descriptions of values that do not exist
