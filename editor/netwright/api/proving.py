@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from netwright import codecs
 from netwright.api.base import Editor, PathLike, collector_paused
-from netwright.edits.primitives import Rename
 from netwright.errors import Error
 from netwright.graph import Model, Value
 from netwright.graph.types import element_type
@@ -81,6 +80,8 @@ class Proving(Editor):
         return compare_models(matching, given, dims or {}, seed, _path(library), portion(progress, 0.15, 1))
 
     def _former_names(self) -> dict[Value, str]:
+        from netwright.edits.primitives import Rename
+
         names: dict[Value, str] = {}
         for step in self.history.steps[: self.history.position]:
             for each in step.primitives:

@@ -30,31 +30,48 @@ class Saving:
         self._external_data = external_data
 
     def in_place(self) -> None:
-        tab = self._tab
-        if tab.path is None or tab.document.origin.is_protected:
+        path = self._tab.path
+        if path is None or self._tab.document.origin.is_protected:
             self.elsewhere()
-        elif self._may_save():
-            self.to(tab.path)
+        else:
+            self._once_checked(lambda: self.to(path))
 
     def elsewhere(self) -> None:
-        if self._may_save():
-            self._choose_and_save()
+        self._once_checked(self._choose_and_save)
 
     def as_text(self) -> None:
-        if not self._may_save():
-            return
+        self._once_checked(self._choose_and_export)
+
+    def _choose_and_export(self) -> None:
         tab = self._tab
         forms = codecs.codec(tab.document.model.format).TEXT_FORMS
         suggestion = self._suggestion(next(iter(forms)))
         if path := dialogs.choose_destination(self._window, "Export as text", suggestion, dict(forms)):
             self._export(path, strict=True)
 
-    def _may_save(self) -> bool:
+    def _once_checked(self, proceed: Callable[[], None]) -> None:
+        """The problems on show may be those from before the last edit."""
         tab = self._tab
+
+        def checked() -> None:
+            tab.saving = False
+            tab.state_changed.emit()
+            if self._errors_are_accepted():
+                proceed()
+
         if not tab.editable or not self._window.files.commit_typing(tab):
-            return False
+            return
+        if tab.modified:
+            tab.saving = True
+            tab.state_changed.emit()
+            tab.examiner.when_current(checked)
+        else:
+            proceed()
+
+    def _errors_are_accepted(self) -> bool:
+        tab = self._tab
         errors = [problem for problem in tab.examiner.problems or () if problem.severity == "error"]
-        if errors and tab.modified:
+        if errors:
             question = f"The model has {counted(len(errors), 'error')}, and may not run.\n\n{errors[0].message}"
             return dialogs.ask(self._window, question, "Save Anyway") is not None
         return True
