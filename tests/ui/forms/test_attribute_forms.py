@@ -32,7 +32,8 @@ def test_a_form_builds_for_every_operator_version(qapp):
         holder = QWidget()
         NodePage(holder, Context(document, print, print, print), node).refresh()
         editors = {widget.accessibleName() for widget in holder.findChildren(QWidget)}
-        assert ops.spec_of(document.model, node).attributes.keys() <= editors, name
+        if not name.endswith("_TRT"):  # a plugin of TensorRT has no spec, and gets the form of a custom operator
+            assert ops.spec_of(document.model, node).attributes.keys() <= editors, name
         shiboken6.delete(holder)
 
 
