@@ -129,7 +129,7 @@ def main(path, wanted):
     results["stall examining"] = watch.take()
     if "stalls" in wanted:
         with tempfile.TemporaryDirectory() as folder:
-            window.files._write(tab, Path(folder, "saved.onnx"), lambda: None)
+            window.files.saving(tab).to(Path(folder, "saved.onnx"))
             wait(lambda: not tab.saving)
         results["stall saving"] = watch.take()
     watch.stop()

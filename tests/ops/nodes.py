@@ -16,13 +16,11 @@ def lone(op_type, inputs=("x",), outputs=("y",), domain="", opset=18, **attribut
 
 
 def every_version():
-    """(name, domain, version) of every schema of onnx and of onnxruntime. TensorRT's plugins get the free form."""
+    """(name, domain, version) of every schema of onnx and of onnxruntime."""
     from onnx import defs
 
     from netwright.ops.onnx.runtime import onnxruntime
 
     runtime = onnxruntime.capi.onnxruntime_pybind11_state.get_all_operator_schema()
     schemas = [*defs.get_all_schemas_with_history(), *runtime]
-    return sorted(
-        {(schema.name, schema.domain, schema.since_version) for schema in schemas if not schema.name.endswith("_TRT")}
-    )
+    return sorted({(schema.name, schema.domain, schema.since_version) for schema in schemas})

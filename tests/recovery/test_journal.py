@@ -222,11 +222,12 @@ def test_a_journal_cut_or_spoilt_anywhere_gives_the_edits_before_that(scene):
     assert reached >= {1, 2}
 
 
-def test_a_journal_of_another_release_is_named_and_kept(scene, monkeypatch):
-    scene.open().rename("x", "renamed")
-    [leftover] = scene.crash()
-    monkeypatch.setattr(basis, "VERSION", "2/9.0")
-    with pytest.raises(RecoveryError, match=netwright.__version__):
+def test_a_journal_of_a_newer_format_is_refused_and_kept(scene, monkeypatch):
+    with monkeypatch.context() as future:
+        future.setattr(basis, "VERSION", basis.VERSION + 1)
+        scene.open().rename("x", "renamed")
+        [leftover] = scene.crash()
+    with pytest.raises(RecoveryError, match="newer"):
         leftover.restore()
     leftover.postpone()
     assert list((scene.folder / "left").iterdir())

@@ -2,15 +2,17 @@
 
 import hashlib
 
-from netwright import __version__
 from netwright.api import Document
 from netwright.codecs.origin import Origin
 from netwright.codecs.storage import FileStore, Span
 from netwright.errors import DataError
 from netwright.graph import NO_SOURCE
 
-VERSION = f"1/{__version__}"
-"""A journal mirrors the document's classes, so only the release that wrote it reads it."""
+VERSION = 1
+"""A journal names the document's classes and fields, so renaming one takes a new version and a migration.
+
+The journals in tests/data must keep opening.
+"""
 
 SUFFIX = ".journal"
 

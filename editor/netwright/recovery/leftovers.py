@@ -106,8 +106,7 @@ class Leftover:
     @contextmanager
     def _reading(self) -> Iterator[tuple[Frame, list[Frame]]]:
         if self._head["version"] != basis.VERSION:
-            release = str(self._head["version"]).partition("/")[2]
-            raise RecoveryError(f"The edits to {quoted(self.title)} can only be read by Netwright {release}.")
+            raise RecoveryError(f"The edits to {quoted(self.title)} were recorded by a newer Netwright; use that one.")
         try:
             with api.collector_paused():
                 start, *edits = self._frames
