@@ -11,14 +11,13 @@ from onnx import NodeProto
 from netwright.codecs.external import DataFiles
 from netwright.codecs.onnx import tags, wire
 from netwright.codecs.onnx.attributes import decode_attribute
-from netwright.codecs.onnx.strings import read_notes
+from netwright.codecs.onnx.strings import decode, read_notes
 from netwright.codecs.onnx.types import decode_type
 from netwright.codecs.onnx.wire import Message
 from netwright.codecs.storage import Span
 from netwright.graph import Attribute, Graph, Notes, Source, Tensor, Type, Value
 
 _SHARED_SIZE = 256
-_NO_NOTES = Notes()
 
 
 class PlainAttributes:
@@ -50,11 +49,10 @@ class NodeSource(Source):
         """For a node with device configurations: the values that they can name, by their names as read."""
 
     def notes(self) -> Notes:
-        if isinstance(self.message, bytes):  # most nodes have none, which protobuf finds far sooner
-            proto = NodeProto.FromString(self.message)
-            if not (proto.doc_string or proto.metadata_props):
-                return _NO_NOTES
-        return read_notes(self.message, tags.Node.DOC, tags.Node.METADATA)
+        """Through protobuf, which is far quicker than `read_notes`: groups are made from the notes of every node."""
+        proto = NodeProto.FromString(wire.in_memory(self.message))
+        metadata = tuple([(decode(entry.key), decode(entry.value)) for entry in proto.metadata_props])
+        return Notes(decode(proto.doc_string), metadata)
 
     def attributes(self) -> tuple[Attribute, ...]:
         message, tag = self.message, tags.Node.ATTRIBUTE
