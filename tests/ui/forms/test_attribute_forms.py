@@ -33,7 +33,6 @@ def test_a_form_builds_for_every_operator_version(qapp):
         NodePage(holder, Context(document, print, print, print), node).refresh()
         editors = {widget.accessibleName() for widget in holder.findChildren(QWidget)}
         if not name.endswith("_TRT"):  # a plugin of TensorRT has no spec, and gets the form of a custom operator
-            if not name.endswith("_TRT"):  # TensorRT's plugins get the free form
             assert ops.spec_of(document.model, node).attributes.keys() <= editors, name
         shiboken6.delete(holder)
 
