@@ -116,3 +116,20 @@ def test_without_a_display_or_a_library_the_user_is_told_what_to_do(monkeypatch)
     assert "no display" in result.stderr
     monkeypatch.setitem(system._TO_DRAW, "libabsent.so.1", "libabsent1")
     assert "apt-get install libabsent1" in system.obstacle(window=False)
+
+
+def test_networkx_is_whole_on_demand_after_a_slim_import():
+    script = """
+import sys
+from netwright.ui.slim_networkx import import_slim_networkx
+{}
+import netwright.layout, networkx as nx
+print("networkx.algorithms.flow" in sys.modules, nx.shortest_path(nx.path_graph(3), 0, 2))
+print(sorted(name for name in vars(nx) if not name.startswith("_")))
+"""
+    slim, whole = (
+        subprocess.check_output([sys.executable, "-c", script.format(line)], text=True).splitlines()
+        for line in ("import_slim_networkx()", "")
+    )
+    assert (slim[0], whole[0]) == ("False [0, 1, 2]", "True [0, 1, 2]")
+    assert slim[1] == whole[1]

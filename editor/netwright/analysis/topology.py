@@ -11,13 +11,6 @@ _LONGEST_SHAPE = 64
 """A constant with more elements than this is data."""
 
 
-values_read = Node.values_read
-
-
-def predecessors(node: Node) -> list[Node]:
-    return node.predecessors()
-
-
 def consumers(value: Value) -> list[Node]:
     """The nodes of its own graph that take `value`, themselves or in a subgraph. One may come more than once."""
     return [node for use in value.uses if (node := use.seen_from(value.graph))]

@@ -3,7 +3,6 @@
 import errno
 import io
 import os
-import secrets
 import stat
 import sys
 from collections.abc import Iterator
@@ -62,7 +61,7 @@ class Staging:
         """A file that `commit` will put at `destination`, with the owner and permissions of `like` if that exists."""
         check_writable(destination)
         _remove_leftovers(destination.parent)
-        temporary = destination.with_name(_TEMPORARY.format(secrets.token_hex(6)))
+        temporary = destination.with_name(_TEMPORARY.format(os.urandom(6).hex()))
         file = io.BufferedWriter(_EagerFile(temporary, "xb"))
         self._staged.append((file, temporary, destination))
         claim(file)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from math import sqrt
 
 import networkx as nx
+from networkx.algorithms.components.weakly_connected import weakly_connected_components  # see slim_networkx
 
 from netwright.layout.layers import Layers
 from netwright.layout.ordering import order_columns
@@ -28,13 +29,18 @@ def draw_siblings(
 
     Wires from outside start at y = 0, and wires to the outside end at the drawing's height.
     """
-    components = sorted(sorted(component) for component in nx.weakly_connected_components(graph))
+    components = sorted(sorted(component) for component in weakly_connected_components(graph))
     progress(0.0)
     home = {box: number for number, boxes in enumerate(paced(components, progress, 0.0, 0.01)) for box in boxes}
     wires_of: list[list[int]] = [[] for _ in components]
     for number, wire in enumerate(paced(wires, progress, 0.01, 0.02)):
         wires_of[home[wire[0]]].append(number)
-    if any(source > target != OUTSIDE for source, target, _, _, _ in wires):
+    entered = {wire[1] for wire in wires}
+    if not any(source > target != OUTSIDE and source in entered for source, target, _, _, _ in wires):
+        early = {source for source, target, _, _, _ in wires if source > target != OUTSIDE}
+        for boxes in components if early else ():
+            boxes.sort(key=lambda box: box not in early)
+    else:
         inner = nx.restricted_view(graph, [OUTSIDE], []) if OUTSIDE in graph else graph
         finished = {box: number for number, box in enumerate(nx.dfs_postorder_nodes(inner))}
         for boxes in components:

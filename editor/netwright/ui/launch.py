@@ -15,6 +15,7 @@ from netwright.errors import Error, SaveError
 from netwright.paths import RESOURCES
 from netwright.text import quoted
 from netwright.ui import system
+from netwright.ui.slim_networkx import import_slim_networkx
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -50,6 +51,7 @@ def start_application(paths: Sequence[Path], flat: bool, remember: bool) -> tupl
     gc.disable()  # nothing that start-up makes is garbage
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a pool that the window never uses
     sys.setswitchinterval(0.001)  # the window waits this long for a worker, at each call into Qt
+    import_slim_networkx()
     for module in _BEFORE_QT:
         importlib.import_module(module)
 

@@ -40,7 +40,7 @@ def after_edit(view: View, change: Change, model: Model) -> View:
 def _home(view: View, node: Node) -> Group:
     """The innermost group around all its neighbours, since no wire then leaves a group only to come back."""
     assert view.hierarchy
-    sources = [each for each in topology.predecessors(node) if each.inputs]
+    sources = [each for each in node.predecessors() if each.inputs]
     users = [user for value in node.outputs if value for user in topology.consumers(value)]
     known = [each for each in sources + users if each in view.adopted or view.hierarchy.knows(each)]
     lineages = [_lineage(group) for group in {view.group_of(each) for each in known}]

@@ -10,7 +10,6 @@ from itertools import count, repeat
 from typing import NamedTuple
 
 from netwright.analysis.groups import Group
-from netwright.analysis.topology import values_read
 from netwright.graph import Graph, Node, Value
 from netwright.layout import Wire
 from netwright.progress import Progress, paced
@@ -145,7 +144,7 @@ class _Gatherer:
         sources, targets, edges = self._sources, self._targets, self._uses
         for node, box in paced(drawn, self._progress, 0.7, 1):
             closed = subjects[box] is not node
-            for port, value in enumerate(values_read(node) if node.subgraphs else node.inputs):
+            for port, value in enumerate(node.values_read() if node.subgraphs else node.inputs):
                 if value is None or value.tensor is not None or value in rows:
                     continue
                 source = box_of.get(value.producer, -1)  # type: ignore[arg-type]
