@@ -55,7 +55,6 @@ class Bench:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder.resolve()
         self.rounds = rounds
-        self._netron = {}
         self._server = None
 
     def __enter__(self):
@@ -111,21 +110,26 @@ class Bench:
             raise subprocess.CalledProcessError(process.returncode, command)
         return Run(time.perf_counter() - start, usage.ru_maxrss / 1024)
 
-    def median(self, command, rounds=None):
-        runs = [self.run(command) for _ in range(rounds or self.rounds)]
-        return Run(statistics.median(run.seconds for run in runs), max(run.peak_mb for run in runs))
+    def side_by_side(self, *contenders, rounds=None):
+        """The median `Run` of each. They take turns, so that a machine whose speed drifts treats them alike."""
+        runs = [[contender() for contender in contenders] for _ in range(rounds or self.rounds)]
+        return [
+            Run(statistics.median(run.seconds for run in each), max(run.peak_mb for run in each))
+            for each in zip(*runs, strict=True)
+        ]
 
-    def launch(self, path, flat=True):
-        picture = self.folder / f"netwright-{path.stem}.png"
-        return self.median([*NETWRIGHT, path, "--screenshot", picture, *(["--flat"] if flat else [])])
+    def launcher(self, path):
+        """A contender. One untimed launch warms the disk cache."""
+        command = [*NETWRIGHT, path, "--flat", "--screenshot", self.folder / f"netwright-{path.stem}.png"]
+        self.run(command)
+        return lambda: self.run(command)
 
     def netron(self, path):
-        """Its median cold start. One launch is noisy, and five of the large models take minutes."""
-        if path not in self._netron:
-            reports = [self.report("time_netron", path, "--pictures", self.folder) for _ in range(min(self.rounds, 3))]
-            self._netron[path] = statistics.median(report["cold_s"] for report in reports)
-        return self._netron[path]
+        report = self.report("time_netron", path, "--pictures", self.folder)
+        return Run(report["cold_s"], report["peak_mb"])
 
     def netron_geometry(self, path):
-        self.netron(path)
-        return self.folder / f"{path.resolve().stem}.json"
+        drawn = self.folder / f"{path.resolve().stem}.json"
+        if not drawn.exists():
+            self.netron(path)
+        return drawn

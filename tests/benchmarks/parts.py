@@ -3,12 +3,14 @@
 import json
 import shutil
 import sys
+from functools import partial
 
 from tests.benchmarks.bench import NETWRIGHT, Row
 from tests.benchmarks.score_layout import score
 
 LLAMAS = "llama80_dynamo", "llama80_ts"
 SMALL = "minilm", "ocr_rec", "mobilenetv2_int8.tflite"
+BESIDE_PIPER = {"piper": 10, **dict.fromkeys(LLAMAS, 5)}  # Netron's tab crashes on the Llamas
 REAL = "magika", "ocr_rec", "ocr_cls", "silero", "resnet_fn", "sk_forest", "minilm", "kokoro", "piper", *LLAMAS
 
 EDIT_AND_SAVE = """
@@ -40,13 +42,16 @@ def under(what, amount, limit, unit="ms"):
 def launch(bench):
     """Launch to a drawn graph, every node drawn"""
     peaks = []
-    for names, times in (SMALL, 2), (["kokoro"], 8), (["piper"], 10):
-        for name, path in bench.models(*names):
-            peaks.append(run := bench.launch(path))
-            yield against(name, run, "Netron", bench.netron(path), times)
-    for name, path in bench.models(*LLAMAS):
-        peaks.append(run := bench.launch(path))
-        yield against(name, run, "Netron on piper", bench.netron(bench.model("piper")), 5)
+    for peer, targets in *((name, {name: 2}) for name in SMALL), ("kokoro", {"kokoro": 8}), ("piper", BESIDE_PIPER):
+        models = bench.models(*targets)
+        if models:
+            ours = [bench.launcher(path) for _, path in models]
+            *runs, netron = bench.side_by_side(*ours, partial(bench.netron, bench.model(peer)))
+            peaks += runs
+            for (name, _), run in zip(models, runs, strict=True):
+                yield against(
+                    name, run, "Netron" if name == peer else f"Netron on {peer}", netron.seconds, targets[name]
+                )
     yield under("Peak memory, the most of these", max(run.peak_mb for run in peaks), 250, "MB")
 
 
@@ -56,7 +61,7 @@ def scale(bench):
         ("10,000 nodes", "100,000 nodes"),
         *((f"1,000 {what}", f"10,000 {what}") for what in ("branches", "subgraphs", "consumers")),
     ):
-        first, second = (bench.launch(bench.model(name)) for name in (small, large))
+        first, second = bench.side_by_side(*(bench.launcher(bench.model(name)) for name in (small, large)), rounds=3)
         ratio = second.seconds / first.seconds
         yield Row(
             large,
@@ -72,17 +77,17 @@ def scale(bench):
 def huge(bench):
     """Huge weights"""
     fat, saved = bench.model("1.8 GB"), bench.folder / "saved.onnx"
-    opened = bench.launch(fat)
-    yield against("Launch, 1.8 GB in one file", opened, "Netron", bench.netron(fat), 12)
-    external, tiny = (bench.launch(bench.model(name)) for name in ("8 GB", "8 GB's graph"))
+    opened, netron = bench.side_by_side(bench.launcher(fat), partial(bench.netron, fat), rounds=3)
+    yield against("Launch, 1.8 GB in one file", opened, "Netron", netron.seconds, 12)
+    external, tiny = bench.side_by_side(
+        *(bench.launcher(bench.model(name)) for name in ("8 GB", "8 GB's graph")), rounds=9
+    )
     extra = external.seconds / tiny.seconds - 1
     peer = f"tiny weights {tiny.seconds:.2f} s"
     yield Row("Launch, 8 GB external", f"{external.seconds:.2f} s, {extra:+.0%}", peer, "within 10%", extra <= 0.1)
     yield under("Peak memory of those", max(opened.peak_mb, external.peak_mb), 250, "MB")
-    ours, theirs = (
-        bench.median([sys.executable, "-c", script, fat, saved], 3)
-        for script in (EDIT_AND_SAVE, EDIT_AND_SAVE_WITH_ONNX)
-    )
+    scripts = ([sys.executable, "-c", script, fat, saved] for script in (EDIT_AND_SAVE, EDIT_AND_SAVE_WITH_ONNX))
+    ours, theirs = bench.side_by_side(*(partial(bench.run, script) for script in scripts), rounds=3)
     saved.unlink()
     yield against("Script: open, edit, save 1.8 GB", ours, "onnx", theirs.seconds, 5)
     yield under("Its peak memory", ours.peak_mb, 250, "MB")

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from netwright.analysis import topology
+from netwright.api import collector_paused
 from netwright.edits.changes import Change
 from netwright.errors import Error
 from netwright.graph import Function, Model, Type, Value
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 
 _SETTLE = 250  # ms of quiet before it starts
 _PATIENCE = 1500  # ms
-_MOST_TRACED = 1500  # nodes; following more would hold the window up
+_MOST_TRACED = 400  # nodes; following more would hold the window up
 
 
 class Examiner(QObject):
@@ -82,12 +84,16 @@ class Examiner(QObject):
             self.types_changed.emit()
 
     def _start(self) -> None:
-        model, this_round = self._model, self._round
+        model, this_round, is_first = self._model, self._round, self._answered < 0
 
         def work(progress: Progress) -> Examination:
             from netwright.analysis.problems import examine
 
-            return examine(model, progress, lambda partial: self._found.emit(this_round, partial))
+            with collector_paused():
+                found = examine(model, progress, lambda partial: self._found.emit(this_round, partial))
+                if is_first:  # it has decoded every attribute, and going through those would stall each collection
+                    gc.freeze()
+            return found
 
         self._task = run_task(self, work, self._finish, self._fail)
 

@@ -50,7 +50,7 @@ def start_application(paths: Sequence[Path], flat: bool, remember: bool) -> tupl
     """Show the window, with the models on their way."""
     gc.disable()  # nothing that start-up makes is garbage
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a pool that the window never uses
-    sys.setswitchinterval(0.001)  # the window waits this long for a worker, at each call into Qt
+    sys.setswitchinterval(0.0002)  # the window waits this long for a worker, at each call into Qt
     import_slim_networkx()
     for module in _BEFORE_QT:
         importlib.import_module(module)

@@ -14,16 +14,16 @@ from netwright.text import printable
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("recipe", type=Path, metavar="RECIPE.json")
     parser.add_argument("model", type=Path, metavar="MODEL")
-    parser.add_argument("-o", "--out", type=Path, required=True, metavar="OUT", help="where to save the result")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help="where to save the result")
 
 
 def run(arguments: argparse.Namespace) -> int:
     document = open_model(arguments.model)
     document.apply_recipe(arguments.recipe)
     with progress_bar("Saving") as progress:
-        document.save(arguments.out, progress=progress)
+        document.save(arguments.output, progress=progress)
     for step in document.history.steps:
         for call in (call for call in step.calls if call.size):
             print(printable(call.label))
-    print(f"Saved {printable(str(arguments.out))}")
+    print(f"Saved {printable(str(arguments.output))}")
     return FINE

@@ -15,14 +15,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL")
     parser.add_argument("--inputs", nargs="+", action="extend", default=[], metavar="NAME", help="values to start from")
     parser.add_argument("--outputs", nargs="+", action="extend", required=True, metavar="NAME", help="values to end at")
-    parser.add_argument("-o", "--out", type=Path, required=True, metavar="OUT", help="where to save the part")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help="where to save the part")
 
 
 def run(arguments: argparse.Namespace) -> int:
     part = open_model(arguments.model).extract(inputs=arguments.inputs, outputs=arguments.outputs)
     with progress_bar("Saving") as progress:
-        part.save(arguments.out, progress=progress)
-    print(f"Saved {counted(len(part.graph.nodes), 'node')} to {printable(str(arguments.out))}")
+        part.save(arguments.output, progress=progress)
+    print(f"Saved {counted(len(part.graph.nodes), 'node')} to {printable(str(arguments.output))}")
     for side, values in ("input ", part.graph.inputs), ("output", part.graph.outputs):
         for value in values:
             print(printable(f"  {side}  {value.name}: {value.type or 'unknown type'}"))

@@ -22,7 +22,7 @@ from netwright.codecs.onnx.sources import (
     TrainingSource,
     ValueSource,
 )
-from netwright.codecs.onnx.strings import decode, entries, read_opsets, text, texts
+from netwright.codecs.onnx.strings import decode, entries, read_notes, read_opsets, text, texts
 from netwright.codecs.onnx.tensors import OnnxSparseTensor, OnnxTensor
 from netwright.codecs.onnx.text import form_of_content, opening_words, read_text
 from netwright.codecs.onnx.wire import Message
@@ -259,7 +259,7 @@ def _listing(parts: Message, tag: int, scope: _Scope, defines: bool = False) -> 
 
 def _descriptions(parts: Message, scope: _Scope, source: GraphSource) -> None:
     """What graphs and functions say beside their wiring."""
-    entries(parts, source.tags.metadata)  # protobuf never sees those of a large graph, and damage must show now
+    source.stated_notes = read_notes(parts, source.tags.doc, source.tags.metadata)
     known = len(scope.values)
     source.value_infos = _listing(parts, source.tags.value_info, scope)
     scope.graph.mentioned += islice(scope.values.values(), known, None)  # descriptions of values that do not exist

@@ -110,11 +110,13 @@ class GraphSource(Source):
     outputs: Listing = field(default_factory=list)
     value_infos: Listing = field(default_factory=list)
     initializers: Listing = field(default_factory=list)
+    stated_notes: Notes = field(default_factory=Notes)
+    """Read at once, since finding them means going past every node."""
     annotated: dict[str, Value] = field(default_factory=dict)
     """The values that quantization annotations name, by their names as read."""
 
     def notes(self) -> Notes:
-        return read_notes(self.message, self.tags.doc, self.tags.metadata)
+        return self.stated_notes
 
 
 @dataclass

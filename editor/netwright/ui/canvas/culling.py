@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cached_property
 
 import numpy as np
 
@@ -39,8 +40,12 @@ class Thinned:
 
     def __init__(self, corners: paths.Points, candidates: Indices) -> None:
         self._corners = corners
-        self._all = candidates, Extents(corners[candidates])
+        self._candidates = candidates
         self._levels: dict[tuple[int, ...], tuple[Indices, Extents]] = {}
+
+    @cached_property
+    def _all(self) -> tuple[Indices, Extents]:
+        return self._candidates, Extents(self._corners[self._candidates])
 
     def visible(self, window: Window) -> Indices:
         kept, extents = self._levels.get(window.cell, self._all)

@@ -18,6 +18,7 @@ from netwright.ui.tasks import foreground
 _LONG, _SHORT = 260, 96
 _INSET, _GAP = 6, 10
 _LARGEST_SCALE = 0.15
+_DRAWN_AT_ONCE = 6000  # boxes
 _LAG = 120  # ms; the canvas shows a change first
 
 
@@ -32,7 +33,7 @@ class Minimap(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._canvas = canvas
         self._wanted = True
-        self._picture = QPixmap()
+        self._plain = self._picture = QPixmap()
         self._pictured: tuple[object, ...] = ()
         self._redraw_timer = QTimer(self, singleShot=True, interval=_LAG)
         self._redraw_timer.timeout.connect(self._draw)
@@ -70,13 +71,19 @@ class Minimap(QWidget):
         return self._canvas.drawing, self._canvas.marks
 
     def _draw(self) -> None:
-        self._pictured = self._state()
-        self._picture = QPixmap(self.size() * self.devicePixelRatioF())
-        self._picture.setDevicePixelRatio(self.devicePixelRatioF())
-        self._picture.fill(theme.current().color["canvas"])
-        with foreground(), QPainter(self._picture) as painter:
-            for part in self._canvas.drawing or ():
-                part.paint(painter, Window(*self._mapping()))
+        """The marks change with every click, and the diagram under them, which takes far longer, seldom does."""
+        assert self._canvas.drawing
+        (base, marks), window = self._canvas.drawing, Window(*self._mapping())
+        with foreground():
+            if self._picture.isNull() or self._pictured[0] is not self._canvas.drawing:
+                self._plain = QPixmap(self.size() * self.devicePixelRatioF())
+                self._plain.setDevicePixelRatio(self.devicePixelRatioF())
+                self._plain.fill(theme.current().color["canvas"])
+                with QPainter(self._plain) as painter:
+                    base.paint(painter, window)
+            self._picture, self._pictured = self._plain.copy(), self._state()
+            with QPainter(self._picture) as painter:
+                marks.paint(painter, window)
         self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -96,14 +103,17 @@ class Minimap(QWidget):
         if canvas.drawing is None:
             return
         area, across, down = self._mapping()
-        if self._picture.isNull():
+        if self._picture.isNull() and len(canvas.drawing[0].diagram.is_frame) <= _DRAWN_AT_ONCE:
             self._draw()
+        elif self._picture.isNull():
+            self._redraw_timer.start()
         seen = canvas.camera.area(canvas.size())
         frame = QRectF(0, 0, max(seen.width * across, 4), max(seen.height * down, 4))
         frame.moveCenter(QPointF((seen.center[0] - area.left) * across, (seen.center[1] - area.top) * down))
         tint = QColor(colors["accent"])
         tint.setAlpha(45)
         with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colors["canvas"])
             painter.drawPixmap(self.rect(), self._picture)
             painter.setPen(colors["border"])
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
