@@ -244,6 +244,10 @@ class Graph(Element):
         """The outermost graph around this one."""
         return self.outer.root if self.outer else self
 
+    def required_inputs(self) -> list[Value]:
+        """Those that every run must be given, each once. Old files list every weight among the inputs too."""
+        return [value for value in dict.fromkeys(self.inputs) if value.tensor is None]
+
     def is_within(self, graph: Graph) -> bool:
         """Whether this is `graph`, or nested in it."""
         return self is graph or (self.outer is not None and self.outer.is_within(graph))

@@ -14,13 +14,8 @@ def tensor_shape(value: Value) -> Shape:
     return (value.declared_type.shape or ()) if isinstance(value.declared_type, TensorType) else ()
 
 
-def fed_inputs(model: Model) -> list[Value]:
-    """The inputs that every run must be given."""
-    return [value for value in model.graph.inputs if value.tensor is None]
-
-
-def fed_input(model: Model, name: str) -> Value:
-    found = next((value for value in fed_inputs(model) if value.name == name), None)
+def input_named(model: Model, name: str) -> Value:
+    found = next((value for value in model.graph.required_inputs() if value.name == name), None)
     if found is None:
         raise EditError(f"The model has no input named {quoted(str(name))}.")
     return found
@@ -28,7 +23,7 @@ def fed_input(model: Model, name: str) -> Value:
 
 def likely_batch_axes(model: Model) -> dict[Value, int]:
     """The first dimension of the first input, and of every other input where it is as large."""
-    shapes = {value: shape for value in fed_inputs(model) if (shape := tensor_shape(value))}
+    shapes = {value: shape for value in model.graph.required_inputs() if (shape := tensor_shape(value))}
     if not shapes:
         raise EditError("No input of the model has a dimension that could be the batch.")
     batch = next(iter(shapes.values()))[0]
@@ -38,7 +33,7 @@ def likely_batch_axes(model: Model) -> dict[Value, int]:
 def likely_connections(model: Model, other: Model) -> dict[str, str]:
     """For inputs of `other`, the output of that name, or for the only input the only output."""
     outputs = {value.name for value in model.graph.outputs}
-    inputs = [value.name for value in fed_inputs(other)]
+    inputs = [value.name for value in other.graph.required_inputs()]
     if len(inputs) == len(outputs) == 1:
         return dict(zip(inputs, outputs, strict=True))
     return {name: name for name in inputs if name in outputs}

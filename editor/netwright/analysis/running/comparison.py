@@ -14,7 +14,7 @@ from netwright.analysis.diff import Matching
 from netwright.analysis.running.data import Data
 from netwright.analysis.running.deviation import Deviation, deviation, incomparable, tolerance
 from netwright.analysis.running.formats import Refusal
-from netwright.analysis.running.inputs import dims_from, fitted, make_inputs, required_inputs
+from netwright.analysis.running.inputs import dims_from, fitted, make_inputs
 from netwright.analysis.running.runs import Run, ask_child
 from netwright.analysis.titles import node_title
 from netwright.analysis.weights import weights
@@ -99,7 +99,7 @@ def compare_models(
     with _blaming_the_original():
         old = Run(old_model, _old_feeds(matching, feeds, seed), seed, library).execute(portion(progress, 0, 0.2))
         inner = _inner_values(matching)
-        for value in required_inputs(new_model):
+        for value in new_model.graph.required_inputs():
             if value not in matching.values and value.name not in given and value in inner:  # the front was cut off
                 feeds[value] = fitted(value, old.value(inner[value], portion(progress, 0.2, 0.2)))
     new = Run(new_model, feeds, seed, library).execute(portion(progress, 0.2, 0.4))
@@ -147,7 +147,7 @@ def _old_feeds(matching: Matching, feeds: dict[Value, Data], seed: int) -> dict[
     """The same values as the new model's, and generated ones of the same sizes for inputs that it no longer has."""
     shared = {old: _recoded(feeds[new], new, old) for old, new in matching.graphs[0].inputs if new in feeds}
     constants = {matching.former_name(value): value.tensor for value in matching.new.graph.initializers}
-    for value in required_inputs(matching.old):
+    for value in matching.old.graph.required_inputs():
         if value not in shared and (tensor := constants.get(value.name)):  # the input was frozen
             shared[value] = tensor.numpy()
     shapes = {value: data.shape for value, data in shared.items() if isinstance(data, np.ndarray)}

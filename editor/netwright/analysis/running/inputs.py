@@ -30,11 +30,6 @@ _SIZES = {r"batch|^[nb]$|beam": 1, "total": _TOKENS, "past": 0, "channel": 3, r"
 _STATE = r"state|past|cache|^[hc]\d?$"
 
 
-def required_inputs(model: Model) -> list[Value]:
-    """Those that have no initializer to fall back on."""
-    return [value for value in dict.fromkeys(model.graph.inputs) if value.tensor is None]
-
-
 def _open_axes(model: Model) -> dict[str, list[tuple[Value, int]]]:
     """Where each open dimension occurs in the inputs."""
     axes: dict[str, list[tuple[Value, int]]] = {name: [] for name in open_dims(model)}
@@ -93,7 +88,7 @@ def make_inputs(model: Model, given: Mapping[str, object], dims: Mapping[str, in
         value: tuple(size if isinstance(size, int) else _TOKENS for size in shape)
         for value, shape in sized_inputs(model, {**sizes, **dims, **found}).items()
     }
-    required = required_inputs(model)
+    required = model.graph.required_inputs()
     length = next((shapes[value][1] for value in required if len(shapes.get(value, ())) > 1), 1)
     for position, value in enumerate(required):
         if value not in inputs:

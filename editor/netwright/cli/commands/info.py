@@ -15,7 +15,7 @@ from netwright.cli import FINE
 from netwright.cli.terminal import open_model, parse_dims, progress_bar
 from netwright.edits.primitives import SetType
 from netwright.errors import Error
-from netwright.graph import Graph, Model, TensorType, Type, Value
+from netwright.graph import Model, TensorType, Type, Value
 from netwright.text import abbreviated, byte_size, printable, quoted, shorten
 
 _MOST_VALUES = 12
@@ -74,11 +74,6 @@ def _infer(document: Document, dims: dict[str, int]) -> tuple[dict[Value, Type],
         document.history.go_to(0)
 
 
-def _fed(graph: Graph) -> list[Value]:
-    """The inputs that a caller must give. Old files list every weight among the inputs."""
-    return [value for value in graph.inputs if value.tensor is None]
-
-
 def _as_json(document: Document, summary: Summary, notes: list[str]) -> dict[str, Any]:
     model = document.model
     return {
@@ -87,7 +82,7 @@ def _as_json(document: Document, summary: Summary, notes: list[str]) -> dict[str
         "model_version": model.model_version,
         "producer": {"name": model.producer_name, "version": model.producer_version},
         "opsets": dict(model.opsets),
-        "inputs": list(map(_value_json, _fed(model.graph))),
+        "inputs": list(map(_value_json, model.graph.required_inputs())),
         "outputs": list(map(_value_json, model.graph.outputs)),
         "data_files": document.origin.data_files,
         "functions": len(model.functions),
@@ -129,7 +124,7 @@ def _as_text(document: Document, summary: Summary, notes: list[str]) -> Iterator
     ]
     yield from _table([fact for fact in facts if fact[1]], indent="")
     yield from map(printable, notes)
-    for title, values in ("Inputs", _fed(model.graph)), ("Outputs", model.graph.outputs):
+    for title, values in ("Inputs", model.graph.required_inputs()), ("Outputs", model.graph.outputs):
         yield f"\n{title}"
         yield from _table([(value.name, str(value.type or "?")) for value in values[:_MOST_VALUES]])
         if len(values) > _MOST_VALUES:

@@ -17,7 +17,7 @@ from netwright.jobs.onnx import batch_search
 from netwright.jobs.onnx.batch_search import Fix
 from netwright.jobs.onnx.shapes import revise_stored
 from netwright.jobs.onnx.survey import is_symbol, survey
-from netwright.jobs.ports import fed_input, fed_inputs, is_fixed, likely_batch_axes, tensor_shape
+from netwright.jobs.ports import input_named, is_fixed, likely_batch_axes, tensor_shape
 from netwright.jobs.reports import Remark
 from netwright.progress import portion
 from netwright.text import counted, printable, quoted
@@ -33,14 +33,16 @@ def make_batch_dynamic(draft: Draft, name: str, axes: Mapping[str, int]) -> None
     if not is_symbol(name):
         raise EditError(f"{quoted(name)} would pass for a number or an unknown size; give the batch a word for a name.")
     model = draft.model
-    chosen = {fed_input(model, key): axis for key, axis in axes.items()} or _likely_axes(draft)
+    chosen = {input_named(model, key): axis for key, axis in axes.items()} or _likely_axes(draft)
     before = {value: _size_at(value, axis) for value, axis in chosen.items()}
     sizes = {size for size in before.values() if isinstance(size, int) and size > 0}
     if len(sizes) > 1:
         raise EditError(f"The inputs disagree on the batch, which is {' and '.join(map(str, sorted(sizes)))}.")
     size = min(sizes, default=1)
     symbol = str(next(filter(is_symbol, before.values()), name))
-    if symbol not in before.values() and any(symbol in (shape_of(each.type) or ()) for each in fed_inputs(model)):
+    if symbol not in before.values() and any(
+        symbol in (shape_of(each.type) or ()) for each in model.graph.required_inputs()
+    ):
         raise EditError(f"Another dimension is already named {quoted(symbol)}; give the batch another name.")
 
     _set_batch(draft, chosen, dict.fromkeys(chosen, _PLACEHOLDER))
@@ -77,7 +79,7 @@ def make_batch_dynamic(draft: Draft, name: str, axes: Mapping[str, int]) -> None
 
 def _likely_axes(draft: Draft) -> dict[Value, int]:
     chosen = likely_batch_axes(draft.model)
-    for value in fed_inputs(draft.model) if is_fixed(tensor_shape(next(iter(chosen)))[0]) else ():
+    for value in draft.model.graph.required_inputs() if is_fixed(tensor_shape(next(iter(chosen)))[0]) else ():
         if value not in chosen and tensor_shape(value):
             reason = "its first dimension is not the batch; name its axis if it has one"
             draft.remarks.append(Remark(f"The input {quoted(value.name)} was left as it is, since {reason}."))

@@ -14,7 +14,7 @@ from netwright.jobs.copying import Copier
 from netwright.jobs.draft import Draft
 from netwright.jobs.onnx import ir, opsets
 from netwright.jobs.onnx.survey import is_symbol
-from netwright.jobs.ports import fed_inputs, is_fixed, likely_connections
+from netwright.jobs.ports import is_fixed, likely_connections
 from netwright.jobs.reports import BlockedError, Remark
 from netwright.ops.onnx.domains import STANDARD, canonical, versions
 from netwright.progress import portion
@@ -48,11 +48,11 @@ def _check_portable(other: Model) -> None:
 
 def _wires(model: Model, other: Model, connections: Mapping[str, str]) -> _Wires:
     outputs = {value.name: value for value in model.graph.outputs}
-    inputs = {value.name: value for value in fed_inputs(other)}
+    inputs = {value.name: value for value in other.graph.required_inputs()}
     connections = connections or likely_connections(model, other)
     if not connections:
         raise EditError("No output has the name of an input of the other model; say which feeds which.")
-    outputs = {value.name: value for value in fed_inputs(model)} | outputs
+    outputs = {value.name: value for value in model.graph.required_inputs()} | outputs
     for target, source in connections.items():
         if target not in inputs:
             raise EditError(f"The other model has no input named {quoted(str(target))}.")

@@ -14,7 +14,7 @@ from netwright.graph.types import shape_of, with_shape
 from netwright.jobs.draft import Draft
 from netwright.jobs.onnx.simplifying import simplify_surveyed
 from netwright.jobs.onnx.survey import Survey, is_symbol, operator_of, survey
-from netwright.jobs.ports import fed_input, fed_inputs, is_fixed
+from netwright.jobs.ports import input_named, is_fixed
 from netwright.jobs.reports import Remark
 from netwright.text import counted, printable, quoted
 
@@ -22,9 +22,9 @@ from netwright.text import counted, printable, quoted
 def freeze_dimensions(draft: Draft, dims: Mapping[str, int], shapes: Mapping[str, Any], simplify: bool) -> None:
     draft.title = "Freeze dimensions and simplify" if simplify else "Freeze dimensions"
     model = draft.model
-    before = {value: value.declared_type for value in fed_inputs(model)}
+    before = {value: value.declared_type for value in model.graph.required_inputs()}
     sizes = dict(dims)
-    wanted = {fed_input(model, name): shape for name, shape in shapes.items()}
+    wanted = {input_named(model, name): shape for name, shape in shapes.items()}
     frozen = {value: _frozen(value, shape, sizes) for value, shape in wanted.items()}
     for symbol, size in sizes.items():
         if not isinstance(size, Integral) or isinstance(size, bool) or int(size) < 0:

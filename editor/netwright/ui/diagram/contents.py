@@ -96,7 +96,7 @@ class _Gatherer:
 
     def gather(self) -> Contents:
         if self._shown.only is None:
-            self._unsourced = {value: [] for value in self._graph.inputs if value.tensor is None}
+            self._unsourced = {value: [] for value in self._graph.required_inputs()}
         self._add_wires(self._add_nodes())
         self._add_outputs()
         self._add_sources()

@@ -25,7 +25,7 @@ def make_batch_dynamic(parent: QWidget, model: Model) -> Options | None:
     form = FormDialog(parent, "Make the batch dynamic", "Choose the dimension of each input that is the batch.")
     name = form.text("Name of the batch", "batch")
     boxes = {}
-    for value in ports.fed_inputs(model):
+    for value in model.graph.required_inputs():
         if shape := ports.tensor_shape(value):
             choices = {at: f"Dimension {at}, which is {format_dim(dim)}" for at, dim in enumerate(shape)}
             boxes[value] = form.choice(value.name, {**choices, None: "No batch"}, likely.get(value))
@@ -41,7 +41,7 @@ def make_batch_dynamic(parent: QWidget, model: Model) -> Options | None:
 
 def freeze_dimensions(parent: QWidget, model: Model) -> Options | None:
     """A symbol is asked for once. An input with a size that has no symbol is asked for whole."""
-    inputs = [value for value in ports.fed_inputs(model) if isinstance(value.type, TensorType)]
+    inputs = [value for value in model.graph.required_inputs() if isinstance(value.type, TensorType)]
     dims = (dim for value in inputs for dim in ports.tensor_shape(value))
     symbols = [dim for dim in dict.fromkeys(dims) if isinstance(dim, str) and dim.isidentifier()]
     nameless = [value for value in inputs if _has_nameless_size(value, symbols)]
@@ -114,13 +114,13 @@ def convert_to_float16(parent: QWidget, model: Model) -> Options | None:
 def merge(parent: QWidget, model: Model, other: api.Document) -> Options | None:
     likely = ports.likely_connections(model, other.model)
     sources = {value.name: f"{value.name}   {value.type or ''}" for value in model.graph.outputs}
-    sources = sources | {value.name: f"The input {value.name}" for value in ports.fed_inputs(model)} | sources
+    sources = sources | {value.name: f"The input {value.name}" for value in model.graph.required_inputs()} | sources
     form = FormDialog(
         parent, "Merge", "Choose what feeds each input of the other model. Its outputs are added to this one's."
     )
     boxes = {
         value.name: form.choice(value.name, {**sources, None: "Nothing: it stays an input"}, likely.get(value.name))
-        for value in ports.fed_inputs(other.model)
+        for value in other.model.graph.required_inputs()
     }
     keep = form.switch("Keep the connected outputs as outputs", False)
 

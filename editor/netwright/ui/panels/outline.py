@@ -94,7 +94,7 @@ class OutlinePanel(FollowingPanel):
         boxes = self._hierarchy.boxes(self._hierarchy.root)
         self.tree.fill(
             [
-                *_listed("Inputs", [value for value in graph.inputs if value.tensor is None]),
+                *_listed("Inputs", graph.required_inputs()),
                 *in_stretches(boxes),
                 *_listed("Outputs", graph.outputs),
                 *([Section("Functions", list(functions))] if functions else []),

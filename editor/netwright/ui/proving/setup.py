@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from netwright.analysis.running.inputs import required_inputs, suggested_dims
+from netwright.analysis.running.inputs import suggested_dims
 from netwright.api.proving import read_inputs
 from netwright.graph import Model, Value
 from netwright.ui import dialogs
@@ -93,7 +93,7 @@ class SetupDialog(QDialog):
         self.dims = {name: self._number(name, size) for name, size in list(self._sizes.items())[:_MOST_ROWS]}
         self._section("Inputs", "Those without a file are generated from the seed.")
         self.files = {}
-        for value in required_inputs(model)[:_MOST_ROWS]:
+        for value in model.graph.required_inputs()[:_MOST_ROWS]:
             self.files[value] = FileField(
                 page, setup.files.get(value), str(value.type or "?"), "Arrays (*.npy)", folder
             )
