@@ -68,10 +68,11 @@ def test_a_custom_domain_borrows_nothing_from_the_standard_one():
     assert ops.category_of(document.model, node) is ops.Category.OTHER
 
 
-def test_all_specs_are_those_that_the_model_can_use():
-    names = {each.name for each in ops.all_specs(lone("Relu", opset=13)[0].model)}
-    assert {"Conv", "SimplifiedLayerNormalization"} <= names
-    assert not names & {"Gelu", "Upsample", "ZipMap", "FusedConv"}
+def test_all_specs_are_those_of_the_models_opsets_and_of_the_common_domains():
+    found = {(each.domain, each.name) for each in ops.all_specs(lone("Relu", opset=13)[0].model)}
+    assert {("", "Conv"), ("", "SimplifiedLayerNormalization")} <= found
+    assert not found & {("", "Gelu"), ("", "Upsample")}
+    assert {domain for domain, _ in found} == {"", "ai.onnx.ml", "com.microsoft"}
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ def spec_of(model: Model, node: Node) -> OperatorSpec | None:
 
 
 def all_specs(model: Model) -> list[OperatorSpec]:
-    """The operators that the model's opsets offer, without deprecated ones, and then its own functions."""
+    """The operators to offer for a new node, without deprecated ones, and then the model's own functions."""
     functions = [FunctionSpec(function, lambda inner: _built_in(model, inner)) for function in model.functions]
     return [*_table(model.format).available(model.opsets), *functions]
 

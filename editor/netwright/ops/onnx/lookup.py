@@ -13,6 +13,7 @@ from netwright.ops.onnx.table import categories
 from netwright.ops.specs import Category, OperatorSpec
 
 _LAST_VERSION = 2**31 - 1
+_ALWAYS_OFFERED = frozenset({"ai.onnx.ml", "com.microsoft"})
 
 
 @lru_cache(maxsize=8192)
@@ -51,11 +52,11 @@ def _runtime_schemas() -> dict[tuple[str, str], list[Any]]:
 
 
 def available(opsets: Opsets) -> Iterator[OperatorSpec]:
-    """The operators of the imported domains that are not deprecated, by domain and name."""
-    imported = {domains.canonical(domain) for domain, _ in opsets}
+    """The operators that are not deprecated, of the imported domains and of a few common ones, by domain and name."""
+    offered = _ALWAYS_OFFERED | domains.versions(opsets).keys()
     known = {(schema.domain, schema.name) for schema in defs.get_all_schemas()} | _runtime_schemas().keys()
     for domain, name in sorted(known):
-        if domain in imported and (spec := find(domain, name, opsets)) and not spec.deprecated:
+        if domain in offered and (spec := find(domain, name, opsets)) and not spec.deprecated:
             yield spec
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from netwright.ui.tab import ModelTab
 
 _CUSTOM = re.compile(r"([\w.-]+?)(?:::|[.:])(\w+)")
-_ALWAYS_OFFERED = ("ai.onnx.ml", "com.microsoft")
 
 
 class Operator(NamedTuple):
@@ -33,10 +31,10 @@ class Operator(NamedTuple):
 
 def choices(model: Model) -> list[Choice]:
     """Those of domains that the model does not import come last. Adding one of them imports its domain."""
-    rules, wider = editing_rules(model.format), copy.copy(model)
-    further = [domain for domain in _ALWAYS_OFFERED if domain not in dict(model.opsets)]
-    wider.opsets = (*model.opsets, *((domain, rules.version_to_import(domain)) for domain in further))
-    specs = sorted(ops.all_specs(wider), key=lambda spec: (spec.domain in further, spec.domain, spec.name.casefold()))
+    same, specs = editing_rules(model.format).same_domain, ops.all_specs(model)
+    domains = {spec.domain for spec in specs}
+    further = {domain for domain in domains if not any(same(domain, imported) for imported, _ in model.opsets)}
+    specs.sort(key=lambda spec: (spec.domain in further, spec.domain, spec.name.casefold()))
     return [
         Choice(printable(spec.name), _gist(spec.doc), printable(spec.domain), Operator(spec.name, spec.domain, spec))
         for spec in specs
