@@ -10,6 +10,7 @@ import pytest
 
 import netwright
 from netwright.cli import main
+from netwright.errors import CancelledError
 from tests.edits import samples
 from tests.models import run, weighty
 
@@ -61,6 +62,20 @@ def test_it_stops_at_an_ambiguous_node_and_changes_nothing(recipe):
     with pytest.raises(netwright.RecipeError, match=r"Step 2 .* more than one node that gives “c”"):
         model.apply_recipe(recipe)
     assert model.dump() == file.SerializeToString()
+
+
+def test_cancelling_between_steps_takes_all_of_them_back(recipe):
+    model, heard = netwright.load(weighty().SerializeToString()), []
+
+    def progress(done):
+        heard.append(done)
+        if done > 0.5:
+            raise CancelledError("Cancelled.")
+
+    with pytest.raises(CancelledError):
+        model.apply_recipe(recipe, progress=progress)
+    assert heard == [0, 1 / 3, 2 / 3]
+    assert (model.dump(), model.history.steps) == (weighty().SerializeToString(), [])
 
 
 @pytest.mark.parametrize(

@@ -179,11 +179,14 @@ class Document(NodeCommands, QuantizationCommands, PortCommands, WeightCommands,
 
         recipes.save(self.history, Path(path).expanduser())
 
-    def apply_recipe(self, path: PathLike) -> None:
-        """Run a recipe's commands as one step. At the first that does not fit, nothing has changed."""
+    def apply_recipe(self, path: PathLike, *, progress: Progress = ignore_progress) -> None:
+        """Run a recipe's commands as one step. At the first that does not fit, nothing has changed.
+
+        `progress` is called before each command, and cancelling from it takes all of them back.
+        """
         from netwright.api import recipes
 
-        recipes.apply(self, Path(path).expanduser())
+        recipes.apply(self, Path(path).expanduser(), progress)
 
     def to_script(self, tensors: PathLike | None = None) -> str:
         """The commands in effect as a Python script. Large tensors are written to `tensors`, a .npz file, if given."""

@@ -24,6 +24,7 @@ from netwright.graph import DTYPES, SparseTensor, Tensor
 from netwright.graph.dtypes import packed_size
 from netwright.graph.tensor import packed_blocks
 from netwright.ops.parsing import format_elements
+from netwright.progress import Progress
 from netwright.text import printable, quoted, shorten
 
 FORMAT, VERSION = "netwright recipe", 1
@@ -127,11 +128,12 @@ class _Writer:
             head |= {"offset": start, "length": file.tell() - start, "sha256": digest.hexdigest()}
 
 
-def apply(document: Document, path: Path) -> None:
+def apply(document: Document, path: Path, progress: Progress) -> None:
     recipe = _read(path)
     reader = _Reader(path, recipe.get("data"))
     with document.step(f"Apply {quoted(path.name)}"):
         for number, step in enumerate(recipe["steps"], 1):
+            progress((number - 1) / len(recipe["steps"]))
             label = step.get("label") or step.get("command") if isinstance(step, dict) else None
             where = f"Step {number} of {quoted(path.name)}" + (
                 f" ({shorten(printable(label), 100)})" if label and isinstance(label, str) else ""

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QProgressBar, QPushButton, QW
 from netwright.ui.forms.labels import Line
 from netwright.ui.tasks import Task
 
-_PATIENCE = 350  # ms; quick work shows nothing
-_STEPS = 1000
+PATIENCE = 350  # ms; quick work shows nothing
+STEPS = 1000
 
 
 class BusyCard(QFrame):
@@ -21,7 +21,7 @@ class BusyCard(QFrame):
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self._task: Task | None = None
         self._label = Line(self)
-        self._bar = QProgressBar(self, maximum=_STEPS, textVisible=False)
+        self._bar = QProgressBar(self, maximum=STEPS, textVisible=False)
         self.cancel_button = QPushButton("Cancel", self)
         self.cancel_button.clicked.connect(self.cancel)
         grid = QGridLayout(self)
@@ -31,7 +31,7 @@ class BusyCard(QFrame):
         grid.addWidget(self._bar, 1, 0)
         grid.addWidget(self.cancel_button, 0, 1, 2, 1)
         grid.setColumnStretch(0, 1)
-        self._timer = QTimer(self, singleShot=True, interval=_PATIENCE)
+        self._timer = QTimer(self, singleShot=True, interval=PATIENCE)
         self._timer.timeout.connect(self._appear)
         self.hide()
 
@@ -52,7 +52,7 @@ class BusyCard(QFrame):
             self._task.cancel()
 
     def _advance(self, done: float) -> None:
-        self._bar.setValue(round(done * _STEPS))
+        self._bar.setValue(round(done * STEPS))
         self._center()
 
     def _appear(self) -> None:

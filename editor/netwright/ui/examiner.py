@@ -49,11 +49,16 @@ class Examiner(QObject):
         self.note = ""
         """Why the last round could not finish."""
 
-    def schedule(self) -> None:
+    def stop(self) -> None:
+        """Until the next `schedule`."""
         if self._task:
             self._task.abandon()
         self._round += 1
         self.finished = False
+        self._timer.stop()
+
+    def schedule(self) -> None:
+        self.stop()
         self._timer.start()
 
     def when_current(self, then: Callable[[], object]) -> None:

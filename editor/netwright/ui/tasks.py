@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from netwright.errors import CancelledError, Error
 from netwright.progress import Progress
@@ -20,6 +20,7 @@ _REPORT_EVERY = 0.05  # seconds
 _window_idle = threading.Event()
 _window_idle.set()
 _running: set[Task] = set()
+_postponed: list[Callable[[], None]] | None = None
 
 
 @contextmanager
@@ -30,6 +31,19 @@ def foreground() -> Iterator[None]:
         yield
     finally:
         _window_idle.set()
+
+
+@contextmanager
+def results_postponed() -> Iterator[None]:
+    """For an edit that lets events run. No task ends until it is over, and has abandoned those that it outdates."""
+    global _postponed
+    waiting = _postponed = []
+    try:
+        yield
+    finally:
+        _postponed = None
+        for deliver in waiting:
+            QTimer.singleShot(0, deliver)
 
 
 class Task(QObject):
@@ -80,6 +94,9 @@ class Task(QObject):
             self._ended.emit(result, None)
 
     def _deliver(self, result: object, error: Exception | None) -> None:
+        if _postponed is not None:
+            _postponed.append(lambda: self._deliver(result, error))
+            return
         self._thread.join()  # so that this object is not destroyed on that thread
         _running.discard(self)
         self.deleteLater()

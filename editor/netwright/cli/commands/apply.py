@@ -19,7 +19,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     document = open_model(arguments.model)
-    document.apply_recipe(arguments.recipe)
+    with progress_bar("Applying") as progress:
+        document.apply_recipe(arguments.recipe, progress=progress)
     with progress_bar("Saving") as progress:
         document.save(arguments.output, progress=progress)
     for step in document.history.steps:
