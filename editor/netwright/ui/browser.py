@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
-from PySide6.QtCore import QObject, QPointF, Signal
+from PySide6.QtCore import QObject, Signal
 
 from netwright.analysis.groups import Group
 from netwright.api import Document, collector_paused
@@ -15,9 +15,10 @@ from netwright.errors import CancelledError, Error
 from netwright.graph import Graph, Node, Value
 from netwright.layout import LayoutCache
 from netwright.progress import Progress
+from netwright.ui.canvas.aiming import holding_box, holding_still
 from netwright.ui.canvas.camera import Camera
 from netwright.ui.canvas.widget import Canvas
-from netwright.ui.diagram.contents import Edge, Subject
+from netwright.ui.diagram.contents import Edge
 from netwright.ui.diagram.diagram import Diagram, Hit, Item
 from netwright.ui.diagram.faces import NodeFaces, inner_graphs
 from netwright.ui.diagram.view import View, draw
@@ -100,7 +101,7 @@ class Browser(QObject):
 
         def done(result: tuple[View, Diagram]) -> None:
             self.layouts += 1
-            self.show(*result, (aim or self.holding_still)(result[1]))
+            self.show(*result, aim(result[1]) if aim else holding_still(self.canvas, result[1]))
             then()
 
         self.work(work, done, lambda: self.redraw(view, aim, then))
@@ -136,36 +137,6 @@ class Browser(QObject):
         ):
             self.faces = NodeFaces(self.document.model, names, attributes)
             self.change(horizontal=horizontal)
-
-    def holding_still(self, new: Diagram) -> Camera | None:
-        old, canvas = self.diagram, self.canvas
-        seen = canvas.camera.area(canvas.size())
-        if canvas.at_start:
-            return None
-        visible = set(old.box_extents.touching(seen).tolist())
-        selected = (old.anchor_of(item) for item in canvas.selection[:20])
-        by_distance = sorted(visible, key=lambda box: (old.is_frame[box], math.dist(old.area(box).center, seen.center)))
-        for box in (*(each for each in selected if each in visible), *by_distance[:200], old.nearest_box(*seen.center)):
-            if box is not None and (camera := self._holding(old.contents.subjects[box], new)):
-                return camera
-        return None
-
-    def _holding(self, subject: Subject, new: Diagram) -> Camera | None:
-        """The camera that keeps the top of a box where it is on the canvas, or at least in view."""
-        box = new.contents.box_of.get(subject)
-        if box is None and isinstance(subject, Group):
-            box = next((new.contents.box_of[node] for node in subject.nodes() if node in new.contents.box_of), None)
-        if box is None or subject not in self.diagram.contents.box_of:
-            return None
-        camera, size = self.canvas.camera, self.canvas.size()
-        at = camera.position(*self.diagram.entry(self.diagram.contents.box_of[subject]))
-        inside = QPointF(min(max(at.x(), 0), size.width()), min(max(at.y(), 0), size.height()))
-        if inside != at:
-            inside = QPointF(
-                size.width() / 2 if inside.x() != at.x() else at.x(),
-                size.height() / 3 if inside.y() != at.y() else at.y(),
-            )
-        return Camera.holding(new.entry(box), inside, camera.scale)
 
     def activate(self, hit: Hit) -> None:
         item, row = hit.item, hit.row
@@ -213,7 +184,7 @@ class Browser(QObject):
             opened.add(group.key)
             if group.repeat > 1 and isinstance(first := group.children[0], Group):
                 opened.add(first.key)
-        self.redraw(replace(self.view, open_groups=frozenset(opened)), lambda new: self._holding(group, new))
+        self.redraw(replace(self.view, open_groups=frozenset(opened)), lambda new: holding_box(self.canvas, group, new))
 
     def open_all(self, is_open: bool) -> None:
         groups = self.view.hierarchy.groups() if self.view.hierarchy and is_open else ()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -13,6 +12,7 @@ from netwright.edits import references
 from netwright.errors import Error
 from netwright.graph import Graph, Model, Node, Value
 from netwright.progress import ignore_progress
+from netwright.ui.canvas.aiming import middle_first
 from netwright.ui.canvas.camera import Camera
 from netwright.ui.diagram.view import View
 
@@ -30,8 +30,7 @@ class Outlook:
         self._selection = _refer(model, tab.canvas.selection[-_MOST:])
         self._camera = camera = tab.canvas.camera
         seen = camera.area(tab.canvas.size())
-        boxes = diagram.box_extents.touching(seen)[: 40 * _MOST].tolist()
-        boxes.sort(key=lambda box: (diagram.is_frame[box], math.dist(diagram.area(box).center, seen.center)))
+        boxes = middle_first(diagram, diagram.box_extents.touching(seen)[: 40 * _MOST].tolist(), seen)
         self._landmarks = [
             (name, camera.position(*diagram.entry(box)))
             for box in boxes[:_MOST]
