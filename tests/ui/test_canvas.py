@@ -144,6 +144,19 @@ def test_hiding_shape_arithmetic_and_left_to_right(user, decoder):
     assert user.canvas.rect().contains(user.where(user.selected))
 
 
+def test_the_direction_stays_when_the_graph_on_show_is_removed(user):
+    document = user.open(odd("capture"))
+    user.window.prefer(horizontal=True)
+    user.settle()
+    condition = user.node("If")
+    user.tab.browser.enter(condition.subgraphs[0])
+    user.settle()
+    document.remove([condition])
+    user.settle()
+    assert user.tab.browser.view.graph is document.graph
+    assert user.diagram.geometry.horizontal
+
+
 def test_going_into_a_subgraph_and_back(user):
     document = user.open(odd("capture"))
     camera, condition = user.canvas.camera, user.node("If")

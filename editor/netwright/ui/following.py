@@ -65,7 +65,7 @@ class Follower:
             stops[:] = [stop for stop in stops if _is_in(self._model, stop.view.graph)]
         if not _is_in(self._model, browser.view.graph):
             browser.canvas.select([])
-            browser.redraw(View(self._model.graph), lambda new: None)
+            browser.redraw(View(self._model.graph, horizontal=browser.view.horizontal), lambda new: None)
             return
         view = after_edit(browser.view, change, self._model)
         base = earlier if its_layout == browser.layouts else browser.diagram

@@ -25,7 +25,7 @@ _MOST = 50  # selected elements, and landmarks
 class Outlook:
     def __init__(self, tab: ModelTab) -> None:
         model, view, diagram = tab.document.model, tab.browser.view, tab.browser.diagram
-        self._view = replace(view, only=None, hierarchy=None, adopted={})
+        self._view = replace(view.regrouped(), only=None)
         self._graph = _refer(model, [view.graph])
         self._selection = _refer(model, tab.canvas.selection[-_MOST:])
         self._camera = camera = tab.canvas.camera
