@@ -11,6 +11,7 @@ from netwright.graph import Function, Graph, Model
 from netwright.text import counted
 from netwright.ui.diagram.faces import inner_graphs
 from netwright.ui.diagram.view import View
+from netwright.ui.forms.boxes import dispose_all
 from netwright.ui.forms.labels import Line, Link, one_line
 
 _MOST_CRUMBS = 6
@@ -42,10 +43,7 @@ class Breadcrumbs(QFrame):
         if (view.graph, view.only) == self._shown:
             return
         self._shown = view.graph, view.only
-        while item := self._row.takeAt(0):
-            if widget := item.widget():
-                widget.hide()
-                widget.deleteLater()
+        dispose_all(self._row)
         path = [view.graph]
         while path[0] is not model.graph:
             path.insert(0, path[0].owner.graph if path[0].owner else model.graph)

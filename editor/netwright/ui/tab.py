@@ -30,6 +30,7 @@ from netwright.ui.diagram.faces import NodeFaces
 from netwright.ui.diagram.view import View, draw
 from netwright.ui.examiner import Examiner
 from netwright.ui.following import Follower
+from netwright.ui.forms.boxes import dispose
 from netwright.ui.settings import Preferences
 from netwright.ui.tasks import Task, run_task
 
@@ -141,8 +142,7 @@ class ModelTab(QWidget):
     def show_notice(self, topic: str, text: str, choices: Mapping[str, Callable[[], object]] | None = None) -> None:
         """In place of the last one on `topic`. With no text, there is none."""
         if old := self._notices.pop(topic, None):
-            old.hide()
-            old.deleteLater()
+            dispose(old)
         if text:
             from netwright.ui.notice import Notice
 

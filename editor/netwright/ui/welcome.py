@@ -10,6 +10,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from netwright.paths import RESOURCES
+from netwright.ui.forms.boxes import dispose_all
 from netwright.ui.forms.labels import Line, Link, one_line
 
 _MOST_RECENT = 8
@@ -52,10 +53,7 @@ class Welcome(QWidget):
         self._sheet = sheet
 
     def show_recent(self, paths: list[Path]) -> None:
-        while item := self._recent.takeAt(0):
-            if widget := item.widget():
-                widget.hide()
-                widget.deleteLater()
+        dispose_all(self._recent)
         if paths:
             self._recent.addWidget(Line(self._sheet, "Recent", "heading"), 0, 0)
         for row, path in enumerate(paths[:_MOST_RECENT], 1):

@@ -375,7 +375,8 @@ class Workspace(QSplitter):
 
         def reveal() -> None:
             hierarchy = browser.view.hierarchy or self._outlined[1]
-            if group := next((each for each in hierarchy.groups() if each.key == key) if hierarchy else iter(()), None):
+            groups = hierarchy.groups() if hierarchy else ()
+            if group := next((each for each in groups if each.key == key), None):
                 browser.reveal_group(group)
 
         browser.enter(self._tab.document.graph, reveal)

@@ -20,26 +20,26 @@ _ROWS_AT_A_TIME = 24
 class AttributeForm(Section):
     def __init__(self, page: Page, nodes: Sequence[Node]) -> None:
         super().__init__(page, "Attributes")
-        self._owner = NodeHolder(page.context, nodes)
+        self._holder = NodeHolder(page.context, nodes)
         self._rows: dict[str, AttributeRow] = {}
         self._set_at_first = {attribute.name for attribute in nodes[0].attributes}
         """These lead the form. Rows do not move as they are set and unset."""
         self._limit = _ROWS_AT_A_TIME
         self._adder: NewAttribute | None = None
-        self._holder = QWidget(self.content)
-        self._column = column(self._holder, 6)
+        self._sheet = QWidget(self.content)
+        self._column = column(self._sheet, 6)
         self._more = Link(self.content, "", self._show_more)
-        self.body.addWidget(self._holder)
+        self.body.addWidget(self._sheet)
         self.body.addWidget(self._more)
 
     def display(self, formal: Mapping[str, ops.AttributeSpec] | None, violations: Sequence[ops.Violation] = ()) -> None:
         """`formal` is None for an operator that has no spec."""
         self._formal, self._violations = formal, violations
-        self._owner.refresh()
+        self._holder.refresh()
         # Where a function does not tell an attribute's kind, the attribute is added as in a free form.
         untyped = [name for name, each in (formal or {}).items() if each.kind is Kind.UNKNOWN]
         listed = {name: each for name, each in (formal or {}).items() if each.kind is not Kind.UNKNOWN}
-        present = self._owner.shared_kinds(besides=listed)
+        present = self._holder.shared_kinds(besides=listed)
         names = [*sorted(listed, key=lambda name: name not in self._set_at_first), *present]
         wanted = {name: listed.get(name) or ops.AttributeSpec(name, present[name]) for name in names[: self._limit]}
         self._keep_rows(wanted, set(listed))
@@ -51,10 +51,10 @@ class AttributeForm(Section):
         self._more.setText(f"Show more ({len(names) - len(wanted):,} left)")
         show_if(self._more, len(names) > len(wanted))
         if self._adder is None and (formal is None or untyped):
-            self._adder = NewAttribute(self.content, self._owner, untyped)
+            self._adder = NewAttribute(self.content, self._holder, untyped)
             self._adder.added.connect(self._focus)
             self.body.addWidget(self._adder)
-        show_if(self._holder, bool(names))
+        show_if(self._sheet, bool(names))
         show_if(self, bool(names or self._adder))
 
     def _keep_rows(self, wanted: dict[str, ops.AttributeSpec], listed: set[str]) -> None:
@@ -66,7 +66,7 @@ class AttributeForm(Section):
                 dispose(self._rows.pop(name))
         for position, (name, spec) in enumerate(wanted.items()):
             if name not in self._rows:
-                self._rows[name] = AttributeRow(self._holder, self._owner, spec, name in listed)
+                self._rows[name] = AttributeRow(self._sheet, self._holder, spec, name in listed)
                 self._column.insertWidget(position, self._rows[name])
 
     def _show_more(self) -> None:

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
 
 
 def column(parent: QWidget, spacing: int) -> QVBoxLayout:
@@ -71,3 +71,9 @@ def dispose(widget: QWidget) -> None:
     """Take a widget off the screen now, and delete it once the event that it may be handling is over."""
     widget.hide()
     widget.deleteLater()
+
+
+def dispose_all(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            dispose(widget)

@@ -49,11 +49,11 @@ def start(window: MainWindow, command: str) -> None:
 def _start_merge(window: MainWindow, tab: ModelTab) -> None:
     codec = codecs.codec(tab.document.model.format)
     kinds = f"{codec.TITLE} models (*{codec.SUFFIX})"
-    for path in dialogs.choose_files(window, "Choose the model to append", window.files.folder(), kinds)[:1]:
+    if path := dialogs.choose_file(window, "Choose the model to append", window.files.folder(), kinds):
         in_background(
             tab,
             f"Opening {quoted(path.name)}…",
-            lambda progress: api.open(path, progress=progress),  # noqa: B023 - there is only one
+            lambda progress: api.open(path, progress=progress),
             lambda other: _run(window, tab, "merge", options.merge(window, tab.document.model, other)),
         )
 

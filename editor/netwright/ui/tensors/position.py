@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QHBoxLayout, QSizePolicy, QWidge
 
 from netwright.errors import Error
 from netwright.ops.parsing import UnfitError, parse_ints
+from netwright.ui.forms.boxes import dispose
 from netwright.ui.forms.labels import Line
 from netwright.ui.tensors.sheet import Sheet, coordinates, flat_index
 
@@ -69,8 +70,7 @@ class PositionBar(QWidget):
         if shape != self._shape:
             for field in self.fields:
                 field.blockSignals(True)  # losing the focus would enter its text
-                field.hide()
-                field.deleteLater()
+                dispose(field)
             roles = ("", "") if sheet is None else (", the list",) if sheet.is_list else (", the rows", ", the columns")
             role_of = dict(zip(sheet.axes if sheet else (), roles, strict=False))
             self._shape = shape
