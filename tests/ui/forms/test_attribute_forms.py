@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
 import netwright
 from netwright import ops
 from netwright.graph import Kind, TensorType
+from netwright.ui import theme
 from netwright.ui.forms.context import Context
-from netwright.ui.forms.fields import Draft
+from netwright.ui.forms.fields import Draft, Picker
 from netwright.ui.forms.long_editor import STRETCH
 from netwright.ui.forms.node_page import NodePage
 from tests.models import odd
@@ -222,3 +223,15 @@ def test_enter_in_every_field_alters_nothing(bench, name):
         for draft in bench.inspector.findChildren(Draft):
             QTest.keyClick(draft.field, Qt.Key.Key_Return)
     assert (document.history.steps, bench.texts("error")) == ([], [])
+
+
+def test_the_highlighted_row_of_a_dropdown_stands_out(bench):
+    picker = Picker(bench, "Choice")
+    picker.addItems(["one", "two"])
+    picker.show()
+    picker.showPopup()
+    view = picker.view()
+    QTest.keyClick(view, Qt.Key.Key_Down)
+    row = view.viewport().grab(view.visualRect(view.currentIndex())).toImage()
+    picker.hidePopup()
+    assert row.pixelColor(row.width() - 4, row.height() // 2) == theme.current().color["accent"]
