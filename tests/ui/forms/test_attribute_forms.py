@@ -234,4 +234,4 @@ def test_the_highlighted_row_of_a_dropdown_stands_out(bench):
     QTest.keyClick(view, Qt.Key.Key_Down)
     row = view.viewport().grab(view.visualRect(view.currentIndex())).toImage()
     picker.hidePopup()
-    assert row.pixelColor(row.width() - 4, row.height() // 2) == theme.current().color["accent"]
+    assert row.pixelColor(3, row.height() // 2) == theme.current().color["accent"]
