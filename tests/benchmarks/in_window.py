@@ -1,4 +1,4 @@
-"""Time what a user does in the real window, and print milliseconds as JSON: MODEL {frames,edits,stalls}..."""
+"""Time what a user does in the real window, and print milliseconds as JSON: MODEL {frames,edits,stalls,rounds}..."""
 
 import json
 import statistics
@@ -6,6 +6,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+import psutil
 
 from netwright.ui.launch import start_application
 
@@ -99,6 +101,19 @@ def edits(tab):
     return {name: statistics.median(each) for name, each in times.items()}
 
 
+def rounds(tab):
+    """Megabytes in use, each time that the model has been opened, edited and checked."""
+    path, sizes = tab.path, []
+    for _ in range(10):
+        window.remove_tab(tab)
+        tab = window.files.open(path)
+        wait(lambda: tab.ready)  # noqa: B023
+        tab.document.insert_node("Relu", tab.document.graph.inputs[0])
+        wait(lambda: tab.examiner.finished)  # noqa: B023
+        sizes.append(psutil.Process().memory_info().rss / 2**20)
+    return {"resident": sizes}
+
+
 class StallWatch(QTimer):
     """The longest time for which the window did not answer."""
 
@@ -133,7 +148,7 @@ def main(path, wanted):
             wait(lambda: not tab.saving)
         results["stall saving"] = watch.take()
     watch.stop()
-    for part in frames, edits:
+    for part in frames, edits, rounds:
         if part.__name__ in wanted:
             results |= part(tab)
     print(json.dumps(results))

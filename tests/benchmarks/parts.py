@@ -1,6 +1,7 @@
 """The rows of the benchmark."""
 
 import json
+import os
 import shutil
 import sys
 from functools import partial
@@ -87,10 +88,18 @@ def huge(bench):
     yield Row("Launch, 8 GB external", f"{external.seconds:.2f} s, {extra:+.0%}", peer, "within 10%", extra <= 0.1)
     yield under("Peak memory of those", max(opened.peak_mb, external.peak_mb), 250, "MB")
     scripts = ([sys.executable, "-c", script, fat, saved] for script in (EDIT_AND_SAVE, EDIT_AND_SAVE_WITH_ONNX))
-    ours, theirs = bench.side_by_side(*(partial(bench.run, script) for script in scripts), rounds=3)
+    copy = ["sh", "-c", 'cp "$0" "$1" && sync "$1"', fat, saved]
+
+    def onto_nothing(command):
+        saved.unlink(missing_ok=True)
+        os.sync()
+        return bench.run(command)
+
+    ours, theirs, floor = bench.side_by_side(*(partial(onto_nothing, each) for each in (*scripts, copy)), rounds=3)
     saved.unlink()
     yield against("Script: open, edit, save 1.8 GB", ours, "onnx", theirs.seconds, 5)
-    yield under("Its peak memory", ours.peak_mb, 250, "MB")
+    yield Row("The disk alone: `cp` and `sync`", "", f"{floor.seconds:.2f} s")
+    yield under("Peak memory of the script", ours.peak_mb, 250, "MB")
 
 
 def window(bench):
@@ -104,6 +113,19 @@ def window(bench):
         yield from (under(f"{name}: {what}", times[what], limit) for what, limit in limits.items() if what in times)
         stall = max(times[f"stall {during}"] for during in ("opening", "examining", "saving"))
         yield under(f"{name}: longest stall while opening, checking and saving", stall, 100)
+
+
+def memory(bench):
+    """Ten rounds of open, edit and close"""
+    for name, path in bench.models("10,000 nodes"):
+        sizes = bench.report("in_window", path, "rounds")["resident"]
+        yield Row(
+            name,
+            f"{sizes[-1]:.0f} MB after the tenth",
+            f"{sizes[2]:.0f} MB after the third",
+            "within 5%",
+            sizes[-1] <= 1.05 * sizes[2],
+        )
 
 
 def layout(bench):
@@ -159,4 +181,4 @@ def python(bench):
         )
 
 
-ALL = {part.__name__: part for part in (launch, scale, huge, window, layout, shapes, commands, python)}
+ALL = {part.__name__: part for part in (launch, scale, huge, window, memory, layout, shapes, commands, python)}

@@ -11,7 +11,7 @@ from itertools import accumulate
 from netwright.layout.layers import Layers
 from netwright.progress import Progress, paced, portion
 
-SECOND_ROUND = 8000
+SECOND_ROUND = 2000
 """A part with fewer links than this is sifted twice. The second round gains little for what it costs."""
 WIDEST = 100
 """A gap with more links and passing columns than this is left as it is: the work would grow with the square."""

@@ -82,6 +82,7 @@ class _TintedIcon(QIconEngine):
     def __init__(self, name: str) -> None:
         super().__init__()
         self._name = name
+        self._pixmaps: dict[object, QPixmap] = {}
 
     def clone(self) -> QIconEngine:
         return _TintedIcon(self._name)
@@ -91,11 +92,13 @@ class _TintedIcon(QIconEngine):
         _renderer(self._name, current().color[key].name()).render(painter, rect)
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
-        pixmap = QPixmap(size)
-        pixmap.fill(Qt.GlobalColor.transparent)
-        with QPainter(pixmap) as painter:
-            self.paint(painter, pixmap.rect(), mode, state)
-        return pixmap
+        key = size.width(), size.height(), mode, current().name
+        if key not in self._pixmaps:
+            pixmap = self._pixmaps[key] = QPixmap(size)
+            pixmap.fill(Qt.GlobalColor.transparent)
+            with QPainter(pixmap) as painter:
+                self.paint(painter, pixmap.rect(), mode, state)
+        return self._pixmaps[key]
 
 
 @cache

@@ -85,7 +85,7 @@ def erase_sizes(step: Step, routes: Routes, values: Iterable[Value | None]) -> N
             pending += node.outputs
             if node.subgraphs:
                 pending += routes.into_bodies(value, node)
-            elif (function := model.function_of(node)) and function not in calls:
+            elif model.functions and (function := model.function_of(node)) and function not in calls:
                 calls.add(function)
                 erase_in_functions(step, node)
         if seen is inner_seen or value.borrowers:

@@ -25,6 +25,7 @@ from netwright.graph import DTYPES, Function, Node, TensorType, Type, Value
 from netwright.graph.types import element_type, shape_of, with_dtype, with_shape
 
 _ALLOWANCE = 600
+_LARGE_MODEL = 10_000  # nodes; dropping the shapes beyond the allowance then takes most of an edit's time
 _LONGEST_COMPUTATION = 48  # of a size, in nodes
 _MOST_SIZES = 64  # a tensor of more floats than this holds weights or activations
 
@@ -51,7 +52,7 @@ class _Revision:
     def run(self) -> None:
         first = len(self._step.primitives)
         self._seed()
-        allowance = Allowance(_ALLOWANCE)
+        allowance = Allowance(_ALLOWANCE if len(self._model.graph.nodes) < _LARGE_MODEL else _ALLOWANCE / 3)
         while self._queue and allowance.spend(self._comparison.now, self._queue[0][2]):
             node = heapq.heappop(self._queue)[2]
             self._queued.remove(node)

@@ -107,7 +107,8 @@ class _Gatherer:
         contents, faces, shown, nodes = self._contents, self._faces, self._shown, self._graph.nodes
         group_of, hidden, only = shown.group_of, shown.hidden, shown.only
         face_of = partial(shown.face, faces=faces) if hidden or shown.module_of else faces.of
-        results = set(self._graph.outputs)
+        results, homes = set(self._graph.outputs), self._homes
+        subjects, box_faces, parents, box_of = contents.subjects, contents.faces, contents.parents, contents.box_of
         drawn = []
         for node in paced(list(nodes), self._progress, 0, 0.7):
             if node in hidden or (only is not None and node not in only):
@@ -118,11 +119,13 @@ class _Gatherer:
                 self._rows.add(value)
                 if value.uses and value not in results:
                     continue
-            box, frame = self._home(group_of(node)) if group_of else (-1, -1)
-            if box < 0:
-                box = contents.add_box(node, face_of(node), frame)
-            else:
-                contents.box_of[node] = box
+            box, frame = homes.get(group := group_of(node)) or self._home(group) if group_of else (-1, -1)
+            if box < 0:  # `add_box`, spelt out, since a call for each node is a tenth of an edit's time
+                box = len(subjects)
+                subjects.append(node)
+                box_faces.append(face_of(node))
+                parents.append(frame)
+            box_of[node] = box
             drawn.append((node, box))
         return drawn
 
@@ -222,6 +225,8 @@ class _Gatherer:
         return box
 
     def _common_frame(self, boxes: list[int]) -> int:
+        if self._shown.group_of is None:
+            return -1
         parents = self._contents.parents
         frames = {parents[box] for box in boxes}
         while len(frames) > 1:

@@ -155,9 +155,12 @@ class Diagram:
             return list(dict.fromkeys(box_of[node] for node in near if node in box_of))
         if item in box_of:
             return [box_of[item]]
-        if isinstance(item, Node) and not item.inputs and item.outputs and item.outputs[0]:
-            return [box_of[user] for user in item.outputs[0].uses if user in box_of]
-        return []
+        return self._holding(item) if isinstance(item, Node) else []
+
+    def _holding(self, node: Node) -> list[int]:
+        """The boxes of which a constant node is a row."""
+        box_of, value = self.contents.box_of, None if node.inputs or not node.outputs else node.outputs[0]
+        return [box_of[user] for user in value.uses if user in box_of] if value else []
 
     def anchor_of(self, item: Item) -> int | None:
         """The one box to bring into view for `item`."""
@@ -181,6 +184,9 @@ class Diagram:
         for item in items:
             if item in box_of:  # the common case, of which a search has thousands
                 boxes.append(box_of[item])
+                continue
+            if isinstance(item, Node):
+                boxes += self._holding(item)
                 continue
             boxes += self.boxes_of(item)
             if isinstance(item, Edge):

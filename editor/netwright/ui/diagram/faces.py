@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Set
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ _MOST_ITEMS = 8
 _LONGEST_TEXT = 30
 
 
-class Look(Enum):
+class Look(IntEnum):
     NODE = auto()
     INPUT = auto()
     OUTPUT = auto()
@@ -40,6 +40,9 @@ class Look(Enum):
     FOLD = auto()
     FRAME = auto()
     """An open group."""
+
+
+_TERMINAL_NOTES = {Look.OUTER: "from outside", Look.MISSING: "not defined"}
 
 
 class Row(NamedTuple):
@@ -107,7 +110,7 @@ def terminal_face(terminal: Terminal) -> Face:
     if len(values) > 1:
         return _face(look, values[0].name, f"and {len(values) - 1:,} more")
     stated = values[0].type
-    note = {Look.OUTER: "from outside", Look.MISSING: "not defined"}.get(look)
+    note = _TERMINAL_NOTES.get(look)
     return _face(look, values[0].name, note or (stated.dtype if isinstance(stated, TensorType) else ""))
 
 

@@ -60,7 +60,12 @@ class View:
         shown = Filter(hidden=hidden, only=self.only)
         if self.hierarchy and self.grouped:
             shown = Filter(
-                self.group_of, self.open_groups or frozenset(), hidden, None, self.hierarchy.module_of, self.growth
+                self.group_of if self.adopted else self.hierarchy.group_of,
+                self.open_groups or frozenset(),
+                hidden,
+                None,
+                self.hierarchy.module_of,
+                self.growth,
             )
         return gather(self.graph, faces, shown, progress)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from netwright.analysis.groups import Group, Hierarchy
@@ -84,7 +84,8 @@ class OutlinePanel(FollowingPanel):
         self.tree.forget()
 
     def _edited(self) -> None:
-        self.tree.viewport().update()  # what changes the rows themselves brings a new hierarchy
+        # The canvas repaints first. What changes the rows themselves brings a new hierarchy.
+        QTimer.singleShot(60, self.tree.viewport(), self.tree.viewport().update)
 
     def _refresh(self) -> None:
         self._empty.display("" if self._document else "Open a model to see its outline here.")
