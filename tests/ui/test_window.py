@@ -1,4 +1,3 @@
-import gc
 import shutil
 import threading
 import weakref
@@ -188,7 +187,6 @@ def test_a_closed_model_is_let_go(user):
 
     def all_gone():
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        gc.collect()
         return not any(weight() for weight in weights)
 
     weights = [round_trip() for _ in range(2)]

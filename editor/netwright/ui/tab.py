@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from netwright import api
@@ -136,8 +136,8 @@ class ModelTab(QWidget):
             self.journal.close()
         if self.ready:
             self.document.history.unsubscribe(self._follow_edit)
+        self.destroyed.connect(lambda: QTimer.singleShot(_LETTING_GO, _free_closed_models))
         self.deleteLater()
-        gc.unfreeze()
 
     def show_notice(self, topic: str, text: str, choices: Mapping[str, Callable[[], object]] | None = None) -> None:
         """In place of the last one on `topic`. With no text, there is none."""
@@ -237,6 +237,17 @@ class ModelTab(QWidget):
         self.canvas.mark(errors=marks["error"], warnings=marks["warning"])
 
 
+_LETTING_GO = 300  # ms in which the panels' old pages and the abandoned workers drop a closed model
+
+
+def _free_closed_models() -> None:
+    """A model is full of cycles, and was frozen out of the collector's sight when it was loaded."""
+    gc.unfreeze()
+    gc.collect()
+    gc.collect()  # Qt lets go of some of it only while the first frees its own objects
+    gc.freeze()
+
+
 def _load(opening: Opening, preferences: Preferences, progress: Progress) -> _Loaded:
     with api.collector_paused():
         source = opening.source
@@ -245,5 +256,5 @@ def _load(opening: Opening, preferences: Preferences, progress: Progress) -> _Lo
         faces, cache = NodeFaces(document.model, preferences.names, preferences.attributes), LayoutCache()
         view = opening.view_of(document.model)
         drawn = draw(document.model, view, faces, cache, portion(progress, 0.3, 1))
-        gc.freeze()  # going through a large model stalls every later collection; closing the tab thaws it
+        gc.freeze()  # going through a large model stalls every later collection; see `_free_closed_models`
     return _Loaded(document, journal, faces, cache, *drawn)
