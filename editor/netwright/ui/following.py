@@ -9,7 +9,7 @@ from dataclasses import replace
 from netwright.api import collector_paused
 from netwright.edits.changes import Change
 from netwright.errors import Error
-from netwright.graph import Function, Graph, Model, Node
+from netwright.graph import Function, Node
 from netwright.progress import Progress, ignore_progress
 from netwright.ui.browser import Browser
 from netwright.ui.diagram.adopting import after_edit
@@ -62,8 +62,8 @@ class Follower:
         else:
             browser.faces = old_faces.without(touched)
         for stops in browser.behind, browser.ahead:
-            stops[:] = [stop for stop in stops if _is_in(self._model, stop.view.graph)]
-        if not _is_in(self._model, browser.view.graph):
+            stops[:] = [stop for stop in stops if self._model.has_graph(stop.view.graph)]
+        if not self._model.has_graph(browser.view.graph):
             browser.canvas.select([])
             browser.redraw(View(self._model.graph, horizontal=browser.view.horizontal), lambda new: None)
             return
@@ -133,9 +133,3 @@ def _refaced(contents: Contents, change: Change, touched: Iterable[Node], faces:
         elif isinstance(subject, Terminal):
             fresh[box] = terminal_face(subject)
     return contents if fresh == contents.faces else replace(contents, faces=fresh)
-
-
-def _is_in(model: Model, graph: Graph) -> bool:
-    if graph.owner:
-        return graph.owner in model.node_index and graph in graph.owner.subgraphs
-    return graph is model.graph or graph in model.functions or graph in model.side_graphs
