@@ -2,7 +2,7 @@
 
 import sys
 
-from netwright.analysis.child.process import act_as_child
+from netwright.child.process import act_as_child
 from netwright.cli import main
 
 act_as_child()

@@ -1,6 +1,6 @@
 import json
 
-from netwright.analysis import child
+from netwright import child
 from netwright.cli import main
 from tests.analysis.truth import parsed
 from tests.models import odd

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from netwright.analysis import child
+from netwright import child
 from netwright.analysis.onnx.snapshot import OMITTED, Snapshot
 from netwright.analysis.shapes.results import Examination, Problem, Severity
 from netwright.graph import Model

@@ -11,7 +11,7 @@ from typing import cast
 
 from onnx import IR_VERSION, GraphProto, ModelProto, TensorProto, defs, helper
 
-from netwright.analysis import child
+from netwright import child
 from netwright.analysis.onnx.call import Call, Conflict
 from netwright.analysis.onnx.facts import shape_of
 from netwright.analysis.onnx.loading import RUNTIME, Loading, load

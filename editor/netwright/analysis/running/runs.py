@@ -10,8 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from netwright import ops
-from netwright.analysis import child
+from netwright import child, ops
 from netwright.analysis.running.data import Data
 from netwright.analysis.running.formats import Job, Port, Refusal, runner
 from netwright.analysis.shapes.order import dependency_order

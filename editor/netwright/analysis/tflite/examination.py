@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from netwright.analysis import child
+from netwright import child
 from netwright.analysis.shapes.results import Examination, Problem, Severity
 from netwright.codecs.storage import write_chunks
 from netwright.codecs.stored import StoredTensor

@@ -4,9 +4,9 @@ import argparse
 import json
 from pathlib import Path
 
-from netwright.analysis.child import ChildError
 from netwright.analysis.problems import Examination, Problem, Severity, examine, tally
 from netwright.api import collector_paused
+from netwright.child import ChildError
 from netwright.cli import FINE, FOUND
 from netwright.cli.terminal import open_model, progress_bar
 

@@ -83,7 +83,7 @@ def _whole(origin: Origin) -> bytes:
 
 
 def _in_child(function: str, data: bytes, form: str, progress: Progress) -> Any:
-    from netwright.analysis import child
+    from netwright import child
 
     try:
         return child.call(f"{__package__}.spelling:{function}", data, form, progress=progress, patience=_PATIENCE)

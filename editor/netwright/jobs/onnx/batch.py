@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from netwright.analysis import child
+from netwright import child
 from netwright.analysis.onnx.snapshot import Snapshot
 from netwright.edits import constants, names
 from netwright.edits.stale.erasing import store

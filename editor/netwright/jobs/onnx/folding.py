@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from netwright.analysis import child
+from netwright import child
 from netwright.analysis.onnx.runner import RANDOM
 from netwright.codecs.spool import Spool
 from netwright.edits import constants, wiring

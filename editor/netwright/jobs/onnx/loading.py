@@ -1,7 +1,6 @@
 """Has onnxruntime load a whole model without its weights. It objects even to branches that no run can take."""
 
-from netwright import codecs
-from netwright.analysis import child
+from netwright import child, codecs
 from netwright.analysis.onnx import loading
 from netwright.analysis.onnx.wording import tidy
 from netwright.edits import constants, wiring

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from onnx import defs
 
-from netwright import codecs, ops
-from netwright.analysis import child
+from netwright import child, codecs, ops
 from netwright.edits import constants, wiring
 from netwright.edits import primitives as p
 from netwright.errors import EditError

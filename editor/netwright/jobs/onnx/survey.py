@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from netwright.analysis import child
+from netwright import child
 from netwright.analysis.onnx.call import Conflict, is_concrete
 from netwright.analysis.onnx.facts import Fact, dtype_of
 from netwright.analysis.onnx.inference import Inference

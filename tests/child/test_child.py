@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from netwright.analysis.child import ChildError, call, stop_children
+from netwright.child import ChildError, call, stop_children
 from netwright.errors import CancelledError, DataError
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no niceness")
@@ -105,13 +105,13 @@ def test_a_script_needs_no_guard_and_its_folder_is_not_imported_from(tmp_path):
     for name in "pickle", "netwright", "child_jobs":
         (folder / f"{name}.py").write_text("raise SystemExit")
     script = tmp_path / "script.py"
-    script.write_text("from netwright.analysis.child import call\nprint(call('child_jobs:count'))")
+    script.write_text("from netwright.child import call\nprint(call('child_jobs:count'))")
     done = subprocess.run([sys.executable, "-W", "error", script], cwd=folder, capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("3\n", "")
 
 
 def test_a_stuck_child_does_not_outlive_a_killed_parent():
-    script = "from netwright.analysis.child import call; call('child_jobs:hang', on_partial=print)"
+    script = "from netwright.child import call; call('child_jobs:hang', on_partial=print)"
     with subprocess.Popen([sys.executable, "-u", "-c", script], stdout=subprocess.PIPE) as parent:
         parent.stdout.readline()
         family = psutil.Process(parent.pid).children(recursive=True)

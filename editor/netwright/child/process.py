@@ -44,7 +44,7 @@ def _start(*arguments: str, stdout: int) -> "subprocess.Popen[bytes]":
         stdin=subprocess.PIPE,
         stdout=stdout,
         stderr=subprocess.DEVNULL,
-        cwd=Path(__file__).parents[3],  # so it imports this copy of us, and nothing from the user's folder
+        cwd=Path(__file__).parents[2],  # so it imports this copy of us, and nothing from the user's folder
         env=os.environ | {"ORT_DISABLE_TELEMETRY": "1", "PYTHONSAFEPATH": ""},
         **apart,
     )

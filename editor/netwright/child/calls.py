@@ -8,7 +8,7 @@ from contextlib import suppress
 from queue import Empty
 from typing import Any
 
-from netwright.analysis.child.process import Process, Reply
+from netwright.child.process import Process, Reply
 from netwright.errors import Error
 from netwright.progress import Progress, ignore_progress
 from netwright.text import counted, printable, shorten
