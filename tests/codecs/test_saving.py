@@ -214,14 +214,17 @@ def test_a_model_too_large_for_one_file_gets_external_data(single, tmp_path, mon
 
 
 def test_a_cache_of_links_opens_and_is_not_written_through(external, tmp_path):
-    snapshot = tmp_path / "snapshot"
-    snapshot.mkdir()
+    snapshot = tmp_path / "models--someone--model" / "snapshot"
+    snapshot.mkdir(parents=True)
     for name, blob in ("m.onnx", "1f"), ("weights.bin", "2e"):
         (snapshot / name).symlink_to((external.parent / name).rename(external.parent / blob))
     blobs = files(external.parent)
     document = netwright.open(snapshot / "m.onnx")
     edit(document)
-    document.save()
+    with pytest.raises(netwright.SaveError, match="download cache"):
+        document.save()
+    assert (snapshot / "m.onnx").is_symlink()
+    document.save(snapshot / "m.onnx")
     assert files(external.parent) == blobs
     assert np.array_equal(run(netwright.open(snapshot / "m.onnx").dump(), x=X)[0], EXPECTED)
 

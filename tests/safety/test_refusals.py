@@ -1,5 +1,6 @@
 """Saves that the system refuses, and files that are made to exhaust it."""
 
+import json
 import os
 import pickle
 import shutil
@@ -40,6 +41,18 @@ def test_running_out_of_room_changes_nothing(tmp_path, external, convert, room):
         assert victim.hear() == f"SaveError: Cannot write {netwright.text.quoted(str(path))}: File too large."
         assert_document_survived(victim, tmp_path)
     assert files(path.parent) == before
+
+
+@pytest.mark.parametrize(("external", "convert"), [(False, None), (True, None), (False, True), (True, False)])
+def test_a_disk_that_is_really_full_changes_nothing(tmp_path, external, convert):
+    apart = ["unshare", "--map-root-user", "--mount"]
+    if subprocess.run([*apart, "true"]).returncode:
+        pytest.skip("this system gives a process no mounts of its own")
+    (disk := tmp_path / "disk").mkdir()
+    command = [sys.executable, "-m", "tests.safety.full_disk", disk, tmp_path, *map(json.dumps, (external, convert))]
+    refusals = json.loads(subprocess.run([*apart, *command], stdout=subprocess.PIPE, check=True).stdout)
+    assert len(refusals) >= 8  # the pages of the new weight
+    assert all(each.endswith("No space left on device.") for each in refusals)
 
 
 @pytest.fixture

@@ -210,6 +210,8 @@ class Document(NodeCommands, QuantizationCommands, PortCommands, WeightCommands,
         destination = self.path if path is None else Path(path).expanduser()
         if destination is None:
             raise SaveError("The model has no file yet; give a path to save it to.")
+        if path is None and self.origin.is_in_cache:
+            raise SaveError("The model is in a download cache that other programs read; give a path to save it to.")
         with self.history.frozen("The model cannot be changed while it is being saved."), collector_paused():
             codecs.save(
                 self.model,

@@ -81,13 +81,16 @@ class Origin:
         return [fault for store in self.data_stores if (fault := store.fault())]
 
     @property
+    def is_in_cache(self) -> bool:
+        """Whether the file is in Hugging Face's cache, from which other programs take it for the published model."""
+        folders = self.path.parents if self.path else ()
+        return any(folder.name.startswith(("models--", "datasets--")) for folder in folders)
+
+    @property
     def is_protected(self) -> bool:
         """Whether the file is read-only, or part of a download cache, and so no place for edits."""
-        if self.path is None:
-            return False
-        if any(folder.name.startswith(("models--", "datasets--")) for folder in self.path.parents):  # Hugging Face
-            return True
-        return any(os.path.exists(each) and not os.access(each, os.W_OK) for each in (self.path, self.path.parent))  # noqa: PTH110
+        places = (self.path, self.path.parent) if self.path else ()
+        return self.is_in_cache or any(os.path.exists(each) and not os.access(each, os.W_OK) for each in places)  # noqa: PTH110
 
     def is_at(self, path: Path) -> bool:
         return self.path is not None and _entry(self.path) == _entry(path)
