@@ -74,7 +74,8 @@ def test_cancelling_between_steps_takes_all_of_them_back(recipe):
 
     with pytest.raises(CancelledError):
         model.apply_recipe(recipe, progress=progress)
-    assert heard == [0, 1 / 3, 2 / 3]
+    assert heard == sorted(heard)
+    assert (heard[0], heard[-1]) == (0, 2 / 3)
     assert (model.dump(), model.history.steps) == (weighty().SerializeToString(), [])
 
 

@@ -1,3 +1,4 @@
+import math
 import shutil
 from pathlib import Path
 
@@ -6,6 +7,7 @@ from PySide6.QtCore import QSettings
 
 from netwright.paths import SAMPLE_MODEL
 from netwright.ui import theme
+from netwright.ui.editing import long_edit
 from netwright.ui.tasks import stop_all_tasks
 
 
@@ -15,8 +17,9 @@ def themed(qapp):
 
 
 @pytest.fixture(autouse=True)
-def isolated(tmp_path_factory):
-    """Settings of the test's own, and no thread left behind."""
+def isolated(tmp_path_factory, monkeypatch):
+    """Settings of the test's own, no dialog that only a slow machine would show, and no thread left behind."""
+    monkeypatch.setattr(long_edit, "PATIENCE", math.inf)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path_factory.mktemp("settings")))
     yield
     stop_all_tasks()

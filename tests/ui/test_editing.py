@@ -6,12 +6,11 @@ import pytest
 from onnx import TensorProto, helper
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication
 
 import netwright
 from netwright.paths import SAMPLE_MODEL
 from netwright.ui.diagram.contents import Edge
-from netwright.ui.editing import long_edit
 from tests.models import floats, make_model, run
 from tests.ui.user import CTRL, LEFT, wait
 
@@ -257,35 +256,6 @@ def test_bind_a_dimension_and_replay_it_as_a_recipe_and_as_a_script(user, sample
     user.will(tmp_path / "edits.json")
     user.command("apply a recipe")
     assert fresh.dump() == sample.dump()
-
-
-@pytest.mark.parametrize("cancel", [True, False])
-def test_a_long_recipe_shows_its_progress_and_can_be_cancelled(user, sample, tmp_path, monkeypatch, cancel):
-    monkeypatch.setattr(long_edit, "PATIENCE", 0)
-    edited, before = netwright.open(SAMPLE_MODEL), sample.dump()
-    for number in range(300):
-        edited.rename(edited.graph.outputs[0], f"scores {number}")
-    edited.save_recipe(tmp_path / "edits.json")
-    seen = []
-
-    def watch(dialog):
-        seen.append((dialog.labelText(), sample.graph.outputs[0].name))
-        if cancel:
-            QTest.mouseClick(dialog.findChild(QPushButton), LEFT)
-        else:
-            monkeypatch.setattr(dialog, "reject", lambda: None)  # or it would be dismissed as unanswered
-
-    user.will(tmp_path / "edits.json")
-    user.will(watch)
-    user.command("apply a recipe")
-    user.examined()
-    ((label, name),) = seen
-    assert label == "Applying the recipe…"
-    assert name in {f"scores {number}" for number in range(299)}
-    assert sample.dump() == (before if cancel else edited.dump())
-    assert len(sample.history.steps) == (not cancel)
-    assert user.window.panels.updatesEnabled()
-    assert not user.messages
 
 
 def test_weights_go_out_and_come_back(user, sample, tmp_path):

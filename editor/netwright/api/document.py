@@ -96,9 +96,12 @@ class Document(NodeCommands, QuantizationCommands, PortCommands, WeightCommands,
             _ = self.model.node_index, self.model.value_index
 
     @contextmanager
-    def step(self, label: str = "") -> Iterator[None]:
-        """Make the commands of the block one step of undo. If the block raises, none of them has happened."""
-        with self.history.transaction(label):
+    def step(self, label: str = "", *, progress: Progress = ignore_progress) -> Iterator[None]:
+        """Make the commands of the block one step of undo. If the block raises, none of them has happened.
+
+        `progress` hears how far the command under way is, and can cancel the step.
+        """
+        with self.history.transaction(label, progress):
             yield
 
     def undo(self) -> None:
@@ -182,7 +185,7 @@ class Document(NodeCommands, QuantizationCommands, PortCommands, WeightCommands,
     def apply_recipe(self, path: PathLike, *, progress: Progress = ignore_progress) -> None:
         """Run a recipe's commands as one step. At the first that does not fit, nothing has changed.
 
-        `progress` is called before each command, and cancelling from it takes all of them back.
+        Cancelling from `progress` takes all of them back, even in the middle of one.
         """
         from netwright.api import recipes
 

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from netwright.api.base import collector_paused
 from netwright.api.clips import Clip
 from netwright.api.document import COMMANDS, Document
 from netwright.codecs.atomic import Staging, reporting_failure
@@ -19,7 +20,7 @@ from netwright.codecs.storage import FileStore, Span, set_aside
 from netwright.codecs.stored import StoredTensor
 from netwright.edits import arguments, literals
 from netwright.edits.history import Call, History
-from netwright.errors import EditError, Error, RecipeError
+from netwright.errors import CancelledError, EditError, Error, RecipeError
 from netwright.graph import DTYPES, SparseTensor, Tensor
 from netwright.graph.dtypes import packed_size
 from netwright.graph.tensor import packed_blocks
@@ -129,22 +130,29 @@ class _Writer:
 
 
 def apply(document: Document, path: Path, progress: Progress) -> None:
+    with collector_paused(), document.history.transaction(f"Apply {quoted(path.name)}", progress):
+        document.history.attendant.run(lambda: _replay_all(document, path))
+
+
+def _replay_all(document: Document, path: Path) -> None:
     recipe = _read(path)
     reader = _Reader(path, recipe.get("data"))
-    with document.step(f"Apply {quoted(path.name)}"):
-        for number, step in enumerate(recipe["steps"], 1):
-            progress((number - 1) / len(recipe["steps"]))
-            label = step.get("label") or step.get("command") if isinstance(step, dict) else None
-            where = f"Step {number} of {quoted(path.name)}" + (
-                f" ({shorten(printable(label), 100)})" if label and isinstance(label, str) else ""
-            )
-            try:
-                _replay(document, reader, step)
-            except Error as error:
-                raise RecipeError(f"{where} does not fit: {error}") from error
-            except _MALFORMED as error:
-                cause = re.sub(r"^\w+\.(?=\w+\(\))", "", str(error))
-                raise RecipeError(f"{where} is malformed: {shorten(printable(cause), 120)}.") from error
+    for number, step in enumerate(document.history.through(recipe["steps"]), 1):
+        try:
+            _replay(document, reader, step)
+        except CancelledError:
+            raise
+        except Error as error:
+            raise RecipeError(f"{_place(path, number, step)} does not fit: {error}") from error
+        except _MALFORMED as error:
+            cause = shorten(printable(re.sub(r"^\w+\.(?=\w+\(\))", "", str(error))), 120)
+            raise RecipeError(f"{_place(path, number, step)} is malformed: {cause}.") from error
+
+
+def _place(path: Path, number: int, step: Any) -> str:
+    label = step.get("label") or step.get("command") if isinstance(step, dict) else None
+    gloss = f" ({shorten(printable(label), 100)})" if label and isinstance(label, str) else ""
+    return f"Step {number} of {quoted(path.name)}{gloss}"
 
 
 def _read(path: Path) -> dict[str, Any]:

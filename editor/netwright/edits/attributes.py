@@ -14,14 +14,14 @@ from netwright.text import printable, shorten
 
 
 def set_attribute(step: Step, node: Node | Sequence[Node], name: str, value: object, kind: Kind | None = None) -> None:
-    changed = [each for each in _listed(node) if _set(step, each, name, value, kind)]
+    changed = [each for each in step.through(_listed(node)) if _set(step, each, name, value, kind)]
     if changed and (new := changed[0].attribute(name)):
         step.label = f"Set {printable(name)}{_shown(new)} on {describe_all(changed)}"
 
 
 def unset_attribute(step: Step, node: Node | Sequence[Node], name: str) -> None:
     """Back to the operator's default, which is not the same as setting the default."""
-    changed = [each for each in _listed(node) if _unset(step, each, name)]
+    changed = [each for each in step.through(_listed(node)) if _unset(step, each, name)]
     if changed:
         step.label = f"Unset {printable(name)} on {describe_all(changed)}"
 

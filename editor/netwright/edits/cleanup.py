@@ -35,7 +35,7 @@ def remove_unused(step: Step, graph: Graph | None = None) -> Removed:
         for value in each.initializers
         if not value.needed and value not in named and (value not in each.inputs or (listed_anyway and not each.owner))
     ]
-    for value in weights:
+    for value in step.through(weights):
         ports.remove_source(step, value)
     removed = Removed(nodes, weights)
     step.label = f"Remove {removed}"

@@ -29,7 +29,8 @@ def run(
 
     Keyword-only parameters are services from the caller, and are not recorded.
     """
-    with history.transaction() as step:
+
+    def work() -> Result:
         subject = next((each for each in args if isinstance(each, Element)), None)
         if reason := ops.unsupported(step.model, command.__name__, subject):
             raise EditError(reason)
@@ -47,4 +48,7 @@ def run(
             listed.complete(step, commanded)
         signatures.follow_interfaces(step)
         step.calls.append(Call(command.__name__, recorded, step.label, step.saw, len(step.primitives)))
-    return result
+        return result
+
+    with history.transaction(command.__name__.replace("_", " ").capitalize()) as step:
+        return history.attendant.run(work)

@@ -113,7 +113,7 @@ def _from_bytes(data: bytes, dtype: str, old: Tensor) -> Tensor:
 
 
 def set_tensors(step: Step, tensors: Mapping[Value, Any]) -> None:
-    for value, data in tensors.items():
+    for value, data in step.through(tensors.items()):
         set_tensor(step, value, data)
     step.label = f"Replace {counted(len(tensors), 'weight')}"
 

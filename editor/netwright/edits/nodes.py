@@ -89,7 +89,7 @@ def remove(step: Step, elements: Sequence[Node | Value]) -> None:
         if value.producer and ops.constant_of(step.model, value) is None:
             raise EditError(f"{quoted(value.name)} comes from {names.describe(value.producer)}; remove that instead.")
     doomed = [*nodes, *(value.producer for value in values if value.producer)]
-    for value in values:
+    for value in step.through(values, 0.4):
         if value.producer is None:
             ports.remove_source(step, value)
     remove_with_constants(step, doomed)
@@ -108,7 +108,8 @@ def remove_with_constants(step: Step, nodes: Sequence[Node]) -> None:
 def bridge(step: Step, nodes: Sequence[Node], through: int | None = None) -> None:
     chosen = wiring.outermost(nodes)
     label = f"Remove and bridge {names.describe_all(chosen)}"
-    for node in sorted(chosen, key=lambda each: -each.graph.nodes.position(each)):  # side branches fall idle first
+    last_first = sorted(chosen, key=lambda each: -each.graph.nodes.position(each))  # side branches fall idle first
+    for node in step.through(last_first):
         if node not in step.model.node_index:
             continue
         needed = [value for value in node.outputs if value and value.needed]

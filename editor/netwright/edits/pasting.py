@@ -38,7 +38,10 @@ class _Paste:
 
     def run(self, reconnect: bool, refill: bool) -> list[Node]:
         step, top = self._step, self._part.graph
-        specs = {node: (ops.spec_of(self._part, node), ops.check_node(self._part, node)) for node in self._all_nodes}
+        specs = {
+            node: (ops.spec_of(self._part, node), ops.check_node(self._part, node))
+            for node in step.through(self._all_nodes, 0.4)
+        }
         self._bring_functions()
         for shared in self._part.side_graphs:  # which several of the nodes call
             links.detach_graph(self._part, shared)
@@ -47,12 +50,12 @@ class _Paste:
         values = top.values()
         former_names = {value: value.name for value in values}
         self._move_in(values)
-        for node, (spec, violations) in specs.items():
+        for node, (spec, violations) in step.through(specs.items(), 0.3):
             self._adapt(node, spec, violations)
-        for value in top.initializers:
+        for value in step.through(top.initializers, 0.1):
             constants.define_copied(step, value)
         wiring.add_nodes(step, self._graph, top.nodes)
-        for value, name in former_names.items() if reconnect else ():
+        for value, name in step.through(former_names.items() if reconnect else (), 0.4):
             self._reconnect(value, self._model.visible(name, self._graph), refill)
         self._check_no_recursion()
         return [node for node in top.nodes if not self._is_folded(node)]

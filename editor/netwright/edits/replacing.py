@@ -63,7 +63,7 @@ def replace_chains(
     if len(wiring.outermost(members)) < len(members):
         raise EditError("The chains overlap, so not all of them can be replaced.")
     taken = [value for node in members for value in node.values_read()]
-    made = [_replace(step, chain, op_type, inputs, domain, attributes or {}) for chain in chains]
+    made = [_replace(step, chain, op_type, inputs, domain, attributes or {}) for chain in step.through(chains)]
     wiring.remove_idle_constants(step, taken)
     step.label = f"Replace {counted(len(chains), 'chain')} by {printable(op_type)}"
     return made

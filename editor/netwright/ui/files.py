@@ -103,14 +103,14 @@ class Files(QObject):
         source: Path | api.Document,
         title: str,
         view_of: Callable[[Model], View],
-        edit: Callable[[api.Document], None] | None = None,
+        edit: Callable[[api.Document, Progress], None] | None = None,
     ) -> ModelTab:
         """One that is not in the window yet. `edit` changes the model before it is drawn."""
         guard = self._guard
 
-        def prepare(document: api.Document) -> Journal | None:
+        def prepare(document: api.Document, progress: Progress) -> Journal | None:
             if edit:
-                edit(document)
+                edit(document, progress)
             return guard.journal_for(document, title) if guard else None
 
         tab = ModelTab(Opening(source, title, prepare, view_of), self._window.settings.preferences)

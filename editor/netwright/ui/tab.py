@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from netwright import api
 from netwright.analysis.groups import Group
 from netwright.edits.changes import Change
+from netwright.edits.history import Attendant
 from netwright.edits.primitives import Primitive
 from netwright.errors import Error
 from netwright.graph import Graph, Model, Node, Value
@@ -28,6 +29,7 @@ from netwright.ui.diagram.contents import Edge
 from netwright.ui.diagram.diagram import Diagram
 from netwright.ui.diagram.faces import NodeFaces
 from netwright.ui.diagram.view import View, draw
+from netwright.ui.editing.long_edit import WindowAttendant
 from netwright.ui.examiner import Examiner
 from netwright.ui.following import Follower
 from netwright.ui.forms.boxes import dispose
@@ -44,7 +46,7 @@ class Opening(NamedTuple):
     source: Path | api.Document
     title: str
     """For a model that has no file."""
-    prepare: Callable[[api.Document], Journal | None]
+    prepare: Callable[[api.Document, Progress], Journal | None]
     view_of: Callable[[Model], View]
 
 
@@ -84,6 +86,7 @@ class ModelTab(QWidget):
         self._title = opening.title
         self._given_path = opening.source.absolute() if isinstance(opening.source, Path) else None
         self._notices: dict[str, QWidget] = {}
+        self._change = Change()
         self.journal: Journal | None = None
         self.ready = False
         self.saving = False
@@ -135,6 +138,8 @@ class ModelTab(QWidget):
         if self.journal:
             self.journal.close()
         if self.ready:
+            self.document.history.attendant = Attendant()
+            self.document.history.unsubscribe(self._note_change)
             self.document.history.unsubscribe(self._follow_edit)
         self.destroyed.connect(lambda: QTimer.singleShot(_LETTING_GO, _free_closed_models))
         self.deleteLater()
@@ -180,6 +185,8 @@ class ModelTab(QWidget):
         self._breadcrumbs.graph_chosen.connect(self._enter)
         self.examiner.types_changed.connect(self._show_types)
         self.examiner.problems_changed.connect(self._show_problems)
+        self.document.history.attendant = WindowAttendant(self)
+        self.document.history.subscribe(self._note_change, first=True)
         self.document.history.subscribe(self._follow_edit)
         self.browser.show(loaded.view, loaded.diagram, None)
         self.examiner.schedule()
@@ -212,8 +219,12 @@ class ModelTab(QWidget):
         self._breadcrumbs.show_view(self.document.model, self.browser.view)
         self.state_changed.emit()
 
+    def _note_change(self, primitives: Sequence[Primitive]) -> None:
+        """Off the window's thread, since it takes as long as the edit is large."""
+        self._change = Change.of(primitives)
+
     def _follow_edit(self, primitives: Sequence[Primitive]) -> None:
-        change = Change.of(primitives)
+        change = self._change
         self.examiner.follow(change)
         self.follower.follow(change)
         self._show_types()
@@ -252,9 +263,9 @@ def _load(opening: Opening, preferences: Preferences, progress: Progress) -> _Lo
     with api.collector_paused():
         source = opening.source
         document = api.open(source, progress=portion(progress, 0, 0.3)) if isinstance(source, Path) else source
-        journal = opening.prepare(document)
+        journal = opening.prepare(document, portion(progress, 0.3, 0.4))
         faces, cache = NodeFaces(document.model, preferences.names, preferences.attributes), LayoutCache()
         view = opening.view_of(document.model)
-        drawn = draw(document.model, view, faces, cache, portion(progress, 0.3, 1))
+        drawn = draw(document.model, view, faces, cache, portion(progress, 0.4, 1))
         gc.freeze()  # going through a large model stalls every later collection; see `_free_closed_models`
     return _Loaded(document, journal, faces, cache, *drawn)

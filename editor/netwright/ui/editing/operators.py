@@ -140,7 +140,7 @@ def ask_to_change(tab: ModelTab) -> None:
         def apply(attributes: dict[str, object]) -> None:
             label = f"Change {counted(len(nodes), 'node')} to {printable(operator.name)}" if len(nodes) > 1 else ""
             with tab.document.step(label):
-                for node in nodes:
+                for node in tab.document.history.through(nodes):
                     tab.document.change_operator(node, operator.name, domain=operator.domain, attributes=attributes)
 
         required = [each.name for each in operator.spec.attributes.values() if each.required] if operator.spec else []

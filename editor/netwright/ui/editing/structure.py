@@ -42,7 +42,7 @@ def delete(tab: ModelTab) -> None:
         f"Delete {counted(len(nodes) + len(others), 'item')}" if others and len(others) + len(nodes) > 1 else ""
     ):
         sources = []
-        for item in others:
+        for item in document.history.through(others):
             value = item.value if isinstance(item, Edge) else item
             if isinstance(item, Edge) and item.node:
                 if item.port >= len(item.node.inputs):
@@ -96,16 +96,16 @@ def _known_type(tab: ModelTab, value: Value) -> Type | None:
 def mark_as_outputs(tab: ModelTab, values: list[Value]) -> None:
     graph = tab.browser.view.graph
     values = [value for value in values if value not in graph.outputs]
-    types = [_known_type(tab, value) for value in values]
     with edit(tab, label=f"Mark {counted(len(values), 'output')}" if len(values) > 1 else "") as made:
-        made += (tab.document.add_output(value, graph, type=known) for value, known in zip(values, types, strict=True))
+        for value in tab.document.history.through(values):
+            made.append(tab.document.add_output(value, graph, type=_known_type(tab, value)))
 
 
 def make_inputs(tab: ModelTab) -> None:
     values = selected_values(tab)
-    types = [_known_type(tab, value) for value in values]
     with edit(tab, label=f"Make {counted(len(values), 'input')}" if len(values) > 1 else "") as made:
-        for value, known in zip(values, types, strict=True):
+        for value in tab.document.history.through(values):
+            known = _known_type(tab, value)
             made.append(tab.document.initializer_to_input(value) if value.tensor else tab.document.cut(value, known))
 
 

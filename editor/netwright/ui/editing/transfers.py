@@ -59,8 +59,8 @@ def save_recipe(window: MainWindow, tab: ModelTab) -> None:
 
 def apply_recipe(window: MainWindow, tab: ModelTab) -> None:
     if path := dialogs.choose_file(window, "Apply a recipe", window.files.folder(), "Recipes (*.json)"):
-        with long_edit(window, tab, "Applying the recipe…") as progress:
-            tab.document.apply_recipe(path, progress=progress)
+        with long_edit(window, tab, "Applying the recipe…"):
+            tab.document.apply_recipe(path)
         window.say(f"Applied {quoted(path.name)}.")
 
 

@@ -1,12 +1,13 @@
 """Text fields whose typing becomes one edit, and a picker that the wheel leaves alone."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
-from netwright.errors import Error
+from netwright.errors import CancelledError, Error
 from netwright.ui.forms.boxes import draw_chevron
 from netwright.ui.forms.labels import one_line, set_style
 
@@ -24,9 +25,10 @@ def is_undo_key(event: QEvent) -> bool:
 
 
 def attempt(edit: Callable[[], object], report: Callable[[str], None]) -> bool:
-    """Make an edit, and report its refusal or else "". Returns whether it was made."""
+    """Make an edit, and report its refusal or else "". Returns False if it was refused."""
     try:
-        edit()
+        with suppress(CancelledError):  # the field goes back to what the document holds
+            edit()
     except Error as error:
         report(str(error))
         return False

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from netwright.api import Document
 from netwright.codecs.atomic import reporting_failure
 from netwright.errors import CancelledError, Error, OpenError
+from netwright.progress import Progress
 from netwright.text import quoted
 from netwright.ui.safety.outlook import Outlook
 from netwright.ui.tab import ModelTab
@@ -127,8 +128,8 @@ class Watcher(QObject):
             self._reload(replay=False)
 
 
-def _replay(old: Document, new: Document) -> None:
+def _replay(old: Document, new: Document, progress: Progress) -> None:
     with reporting_failure(Path(tempfile.gettempdir())), tempfile.TemporaryDirectory(prefix="netwright-") as folder:
         recipe = Path(folder, "your edits")  # the name by which the history and any refusal will speak of them
         old.save_recipe(recipe)
-        new.apply_recipe(recipe)
+        new.apply_recipe(recipe, progress=progress)
