@@ -84,3 +84,15 @@ def test_a_replacement_stays_inside_its_closed_group_which_counts_it(user):
     user.settle()
     assert "Relu" not in user.titles()
     assert (before, user.diagram.contents.faces[user.titles().index("layers ×12")].note) == ("624 nodes", "612 nodes")
+
+
+@pytest.mark.parametrize("flat", [False, True])
+def test_deleting_everything_leaves_an_empty_picture_and_undo_brings_it_back(user, flat):
+    user.open(netwright.load(Decoder(16, None).build(2).SerializeToString()))
+    user.tab.browser.change(flat=flat)
+    user.settle()
+    user.press("F6", "Ctrl+A", "Del")
+    assert (len(user.document.graph.nodes), user.messages) == (0, [])
+    assert "MatMul" not in user.titles()
+    user.press("Ctrl+Z")
+    assert_true_to_the_model(user.tab.browser)

@@ -94,9 +94,10 @@ class _Drawing:
         self._boxes[box] = middle - width / 2, top, middle + width / 2, top + height
         self._placed[box] = True
 
-    def _solid(self, but: int = -1) -> NDArray[np.float64]:
+    def _solid(self, but: int | None = None) -> NDArray[np.float64]:
         solid = self._placed & ~self._new.is_frame
-        solid[but] &= but < 0
+        if but is not None:
+            solid[but] = False
         return self._boxes[solid]
 
     def _open_band(self, axis: int, start: float, size: float) -> None:

@@ -16,6 +16,7 @@ Pins = Mapping[Subject, tuple[float, float]]
 
 _MOST_NEW_BOXES = 40
 _MOST_NEW_WIRES = 400
+_MOST_RESIZED = 100
 
 
 def carry_over(
@@ -42,6 +43,10 @@ def carry_over(
     if unplaced.sum() > _MOST_NEW_BOXES or (old_wires < 0).sum() > _MOST_NEW_WIRES or (unplaced & is_frame).any():
         return None
     sizes = np.fromiter(chain.from_iterable([face.size for face in contents.faces]), float).reshape(-1, 2)
+    kept = ~(unplaced | is_frame)
+    corners = old.geometry.boxes[old_boxes[kept]]
+    if (np.abs(corners[:, 2:] - corners[:, :2] - sizes[kept]) > 0.5).any(axis=1).sum() > _MOST_RESIZED:
+        return None
     amendment = Amendment(sizes, contents.wires, ends, contents.parents, is_frame, old_boxes, old_wires, pinned, spare)
     geometry, tidy = amend(old.geometry, amendment)
     new = Diagram(contents, geometry)
