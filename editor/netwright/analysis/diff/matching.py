@@ -1,12 +1,14 @@
 """Finds the counterpart in an old model of each part of a new one."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from netwright.analysis.diff.labels import Labels, Operator
-from netwright.analysis.diff.nodes import Item, NodeMatcher, pairs_by_key
-from netwright.analysis.diff.signatures import Signatures
+from netwright.analysis.diff.nodes import NodeMatcher
+from netwright.analysis.diff.pairing import pairs_by_key, pairs_in_turn
+from netwright.analysis.diff.pairs import Pairs
+from netwright.analysis.diff.sides import Side, values_read
 from netwright.graph import Function, Graph, Model, Node, TensorType, Value
 from netwright.progress import Progress, ignore_progress, paced
 
@@ -60,8 +62,8 @@ def match_models(
 
         pairs = _in_step(matching, pair, pause)
         if pairs is None:
-            sides = Signatures(former, matching.labels, pause), Signatures(graph, matching.labels, pause)
-            pairs = NodeMatcher(*sides, matching.values, pair.outputs, pause).match(former_names)
+            sides = Side(former, matching.labels, pause), Side(graph, matching.labels, pause)
+            pairs = NodeMatcher(Pairs(*sides, matching.values, pause), pair.outputs, pause).match(former_names)
         matching.nodes |= pairs
         for node, counterpart in pairs.items():
             if node.subgraphs:
@@ -76,34 +78,28 @@ def _in_step(matching: Matching, pair: GraphPair, progress: Progress) -> dict[No
     if len(old) != len(new):
         return None
     values: dict[Value, Value] = {}
-    for former, node in zip(paced(old, progress), new, strict=True):
-        if former.op_type != node.op_type or len(former.inputs) != len(node.inputs):
-            return None
-        for before, value in zip(former.inputs, node.inputs, strict=True):
+
+    def correspond(olds: Sequence[Value | None], news: Sequence[Value | None]) -> bool:
+        for before, value in zip(olds, news, strict=False):
             if value and value not in labels.constants and (values.get(value) or known.get(value)) is not before:
-                return None
+                return False
+        return len(olds) == len(news)
+
+    for former, node in zip(paced(old, progress), new, strict=True):
+        read = (values_read(former), values_read(node)) if node.subgraphs else (former.inputs, node.inputs)
+        if former.op_type != node.op_type or not correspond(*read):
+            return None
         for before, value in zip(former.outputs, node.outputs, strict=False):
             if before and value:
                 values[value] = before
+    if not all(correspond([before], [value]) for before, value in pair.outputs):
+        return None
     known |= values
     return dict(zip(new, old, strict=True))
 
 
 def _subgraphs(node: Node) -> list[tuple[Hashable, Graph]]:
     return [(each.name, graph) for each in node.attributes for graph in each.graphs]
-
-
-def pairs_in_turn(
-    old: Sequence[Item], new: Sequence[Item], *keys: Callable[[Item], Hashable]
-) -> list[tuple[Item, Item]]:
-    """Each key pairs, in order, what those before it have left. In the order of `new`."""
-    found: dict[Item, Item] = {}
-    for key in keys:
-        taken = set(found.values())
-        left = ((key(item), item) for item in old if item not in taken)
-        right = ((key(item), item) for item in new if item not in found)
-        found.update((item, former) for former, item in pairs_by_key(left, right, in_order=True))
-    return [(found[item], item) for item in new if item in found]
 
 
 def _functions(matching: Matching) -> list[tuple[Function, Function]]:

@@ -14,7 +14,8 @@ from netwright.analysis.diff.contents import (
     transition,
 )
 from netwright.analysis.diff.entries import differing_entries, header_entries, note_entries, opset_entries
-from netwright.analysis.diff.matching import GraphPair, Matching, match_models, pairs_in_turn
+from netwright.analysis.diff.matching import GraphPair, Matching, match_models
+from netwright.analysis.diff.pairing import pairs_in_turn
 from netwright.analysis.shapes.types import resized
 from netwright.analysis.titles import node_title
 from netwright.errors import Error
