@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox,
 
 from netwright.graph import Node
 from netwright.ui.diagram.contents import Edge
+from netwright.ui.editing.long_edit import LongEditDialog
 from netwright.ui.editing.ports import ports_of
 from netwright.ui.settings import Settings
 from netwright.ui.window import MainWindow
@@ -27,13 +28,18 @@ def wait(done, seconds=60):
     assert done()
 
 
+def _new_window():
+    window = MainWindow(Settings())
+    window.files.open_failed.connect(window.report)
+    window.showNormal()
+    window.resize(1400, 1100)
+    return window
+
+
 class User(QObject):
-    def __init__(self):
+    def __init__(self, window=None):
         super().__init__()
-        self.window = MainWindow(Settings())
-        self.window.files.open_failed.connect(self.window.report)
-        self.window.showNormal()
-        self.window.resize(1400, 1100)
+        self.window = window or _new_window()
         self.messages = []
         """The texts of the message boxes so far. One that no answer was prepared for is dismissed."""
         self._answers = []
@@ -69,13 +75,13 @@ class User(QObject):
     def titles(self):
         return [face.title for face in self.diagram.contents.faces]
 
-    def settle(self):
-        def at_rest():
-            tabs = self.window.model_tabs()
-            idle = all(tab.ready and not tab.saving and not tab.browser.busy and not tab.busy_card.busy for tab in tabs)
-            return idle and QApplication.activeModalWidget() is None
+    def at_rest(self):
+        tabs = self.window.model_tabs()
+        idle = all(tab.ready and not tab.saving and not tab.browser.busy and not tab.busy_card.busy for tab in tabs)
+        return idle and QApplication.activeModalWidget() is None
 
-        wait(at_rest)
+    def settle(self):
+        wait(self.at_rest)
         if QApplication.activePopupWidget() is None and not self.window.isActiveWindow():
             self.window.activateWindow()  # there is no window manager to do it
             wait(self.window.isActiveWindow)
@@ -92,6 +98,9 @@ class User(QObject):
         """Prepare for the next dialog: a button's text, a path for a file dialog, or a function of the dialog."""
         self._answers.append(answer)
 
+    def forget_answers(self):
+        self._answers.clear()
+
     def will_type(self, *texts):
         """Fill the next dialog's fields in turn, and press Enter."""
 
@@ -107,7 +116,7 @@ class User(QObject):
 
     def _answer_dialog(self):
         dialog = QApplication.activeModalWidget()
-        if dialog is None or not dialog.isActiveWindow():
+        if dialog is None or not dialog.isActiveWindow() or (isinstance(dialog, LongEditDialog) and not self._answers):
             return
         if isinstance(dialog, QMessageBox):
             self.messages.append(dialog.text())
