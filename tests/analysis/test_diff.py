@@ -1,4 +1,6 @@
 import random
+from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import onnx
@@ -136,12 +138,83 @@ def test_any_graph_renamed_and_shuffled_shows_just_its_edits(seed):
     assert kinds(old, new) == ["changed attribute"] * len(edited)
 
 
-def test_a_long_chain_and_a_value_with_thousands_of_users():
-    def model(inserted):
-        nodes = [node("Add", [f"v{at}", "v0"], [f"v{at + 1}"]) for at in range(5000)]
-        if inserted:
-            nodes[2500].input[0] = "n"
-            nodes.insert(2500, node("Neg", ["v2500"], ["n"]))
+def network(chance):
+    """Blocks such as exporters give: residual links, twins, shared and private weights, branches and dead ends."""
+    nodes, weights, last = [], {"shared": np.float32([1])}, "x"
+
+    def add(operator, *inputs, **attributes):
+        nodes.append(node(operator, inputs, [f"v{len(nodes)}"], **attributes))
+        return nodes[-1].output[0]
+
+    def branch(*captured):
+        name = f"b{len(nodes)}{captured[0]}"
+        inner = [node("Abs", [each], [f"{name}{at}"]) for at, each in enumerate(captured)]
+        inner.append(node("Sub", [f"{name}0", f"{name}1"], [name]))
+        return helper.make_graph(inner, "branch", [], [floats(name, None)])
+
+    for block in range(chance.randrange(3, 25)):
+        weights[f"w{block}"] = np.float32([block + 2])
+        inner = add("Elu", add("Mul", last, chance.choice(["shared", f"w{block}"])), alpha=1.0)
+        match chance.randrange(5):
+            case 0:
+                inner = add("Div", add("Tanh", add("Neg", inner)), add("Exp", add("Neg", inner)))
+            case 1:
+                one, two = add("Sin", inner), add("Sin", inner)
+                inner = add("If", "x", then_branch=branch(one, two), else_branch=branch(two, one))
+            case 2:
+                add("Floor", add("Ceil", inner))
+        last = add("Add", chance.choice([last, "x"]), inner)
+    nodes.append(node("Identity", [last], ["y"]))
+    return make_model(nodes, [floats("x", [1])], [floats("y", [1])], weights)
+
+
+def shuffle(graph, chance):
+    order = {each.output[0]: chance.random() for each in graph.node}
+    graph.node.sort(key=lambda each: order[each.output[0]])
+    for attribute in (attribute for each in graph.node for attribute in each.attribute if attribute.HasField("g")):
+        shuffle(attribute.g, chance)
+
+
+@given(st.integers(0, 10**6))
+def test_insertions_and_removals_among_new_names_and_a_new_order_are_all_that_shows(seed):
+    old, new, chance = network(random.Random(seed)), network(random.Random(seed)), random.Random(-seed)
+    nodes, expected = new.graph.node, Counter()
+    units = [each for each in nodes if each.op_type == "Elu"]
+    for unit in chance.sample(units, chance.randrange(1, min(len(units), 6))):
+        users = [each for each in nodes if unit.output[0] in each.input]
+        match chance.randrange(3):
+            case 0:
+                unit.attribute[0].f = 2
+                expected.update(["changed attribute"])
+            case 1:
+                user, name = chance.choice(users), f"after_{unit.output[0]}"
+                user.input[:] = [name if each == unit.output[0] else each for each in user.input]
+                nodes.append(node(chance.choice(["Neg", "Relu"]), unit.output, [name]))
+                expected.update(["added node", "changed node"])
+            case 2:
+                for user in users:
+                    user.input[:] = [unit.input[0] if each == unit.output[0] else each for each in user.input]
+                nodes.remove(unit)
+                expected.update(["removed node", *["changed node"] * len(users)])
+    shuffle(new.graph, chance)
+    assert Counter(kinds(renumbered(old), renumbered(new))) == expected
+
+
+def test_all_between_two_edits_of_a_chain_without_weights_is_matched():
+    def model(*inserted):
+        nodes = [node("Add", [f"n{at}" if at in inserted else f"v{at}", "v0"], [f"v{at + 1}"]) for at in range(5000)]
+        nodes += (node("Neg", [f"v{at}"], [f"n{at}"]) for at in inserted)
         return make_model(nodes, [floats("v0", [1])], [floats("v5000", [1])])
 
-    assert kinds(model(False), renumbered(model(True))) == ["added node", "changed node"]
+    assert kinds(model(9), renumbered(model(2500, 4000))) == ["added node"] * 2 + ["changed node"] * 3 + [
+        "removed node"
+    ]
+
+
+def test_the_node_taken_from_a_run_of_like_ones_is_known_by_its_name():
+    def model(*numbers):
+        nodes = [node("Relu", [f"v{before}"], [f"v{at}"], f"relu{at}") for before, at in pairwise((0, *numbers))]
+        return make_model(nodes, [floats("v0", [1])], [floats("v6", [1])])
+
+    changes = diff(model(1, 2, 3, 4, 5, 6), model(1, 3, 4, 6)).changes
+    assert [each.old.name for each in changes if each.verb == "removed"] == ["relu2", "relu5"]

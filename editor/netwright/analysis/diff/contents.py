@@ -19,12 +19,11 @@ _ITEMS_SHOWN = 12
 
 def tensor_difference(old: Tensor, new: Tensor, labels: Labels, progress: Progress) -> str:
     """Empty if they are the same, bit for bit. Reads a block at a time, and raises `DataError` if it cannot."""
-    alike = labels.tensor(old) == labels.tensor(new)
-    if alike and labels.is_whole(old) and labels.is_whole(new):
+    if labels.same_small_tensors(old, new):
         return ""
     if old.type != new.type:
         return transition(old.type, new.type)
-    if alike and _same_data(old, new, progress):
+    if _same_data(old, new, progress):
         return ""
     if old.dtype not in DTYPES:
         return "its bytes differ"

@@ -7,6 +7,8 @@ from netwright.graph import Node
 
 _CANDIDATES = 10
 """The nodes of each graph that are tried."""
+_NEAR = 3
+"""The same, where a label has to do."""
 _LOOKAHEAD = 12
 """The wires that are followed from each pair of them."""
 
@@ -33,6 +35,12 @@ def best_pair(pairs: Pairs, old: Node, new: Node) -> tuple[Node, Node] | None:
                 if flawless and best == (old, new):
                     return best
     return best
+
+
+def nearest_alike(pairs: Pairs, old: Node, new: Node) -> tuple[Node, Node] | None:
+    """For when there is nothing better: a node with changes on both sides of it has only its label and its place."""
+    olds, news = pairs.old.unpaired_above(old, _NEAR), pairs.new.unpaired_above(new, _NEAR)
+    return next(((one, two) for two in news for one in olds if pairs.old.label[one] == pairs.new.label[two]), None)
 
 
 def _likeness(pairs: Pairs, old: Node, new: Node) -> tuple[int, bool]:

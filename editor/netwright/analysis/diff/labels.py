@@ -19,12 +19,14 @@ class Labels:
         self._same_domain = editing_rules(new.format).same_domain
         self._domains: dict[str, str] = {}
         self._numbers: dict[Hashable, int] = {}
+        self._operators: dict[Operator, int] = {}
         self._tensors: dict[Tensor, int] = {}
         self._sampled: set[int] = set()
         self._whole: set[Tensor] = set()
+        """Those whose label stands for all of their data."""
         self._attributes: dict[int, tuple[Attribute, int]] = {}
         self.aliases: dict[Operator, Operator] = {}
-        """The old identity of each function that was renamed."""
+        """The old identity of each function that was renamed. To be filled before any operator is asked for."""
         self.constants: dict[Value, Tensor] = {}
         """Initializers, and what constant nodes yield. Such nodes count as weights, not as nodes."""
         self.constant_nodes: set[Node] = set()
@@ -47,8 +49,11 @@ class Labels:
         return self._domains[spelling]
 
     def operator(self, node: Node) -> int:
-        identity = self.domain(node.domain), node.op_type, node.overload
-        return self.number(self.aliases.get(identity, identity))
+        spelling = node.domain, node.op_type, node.overload
+        if (number := self._operators.get(spelling)) is None:
+            identity = self.domain(node.domain), node.op_type, node.overload
+            number = self._operators[spelling] = self.number(self.aliases.get(identity, identity))
+        return number
 
     def same_operator(self, old: Node, new: Node) -> bool:
         spelt_alike = (old.op_type, old.domain, old.overload) == (new.op_type, new.domain, new.overload)
@@ -56,12 +61,16 @@ class Labels:
 
     def same_attributes(self, old: Sequence[Attribute], new: Sequence[Attribute]) -> bool:
         """Whether their labels alone show it."""
-        if not (old or new):
-            return True
-        return [*map(self.attribute, old)] == [*map(self.attribute, new)] and self._sampled.isdisjoint(map(id, new))
+        for before, after in zip(old, new, strict=False):
+            if self.attribute(before) != self.attribute(after) or id(after) in self._sampled:
+                return False
+        return len(old) == len(new)
 
     def attributes(self, node: Node) -> int:
-        return self.number(tuple(sorted(map(self.attribute, node.attributes)))) if node.attributes else 0
+        attributes = node.attributes
+        if len(attributes) > 1:
+            return self.number(tuple(sorted(map(self.attribute, attributes))))
+        return self.attribute(attributes[0]) if attributes else 0
 
     def attribute(self, attribute: Attribute) -> int:
         """Subgraphs are only counted, and tensors sampled."""
@@ -87,9 +96,9 @@ class Labels:
                 self._whole.add(tensor)
         return self._tensors[tensor]
 
-    def is_whole(self, tensor: Tensor) -> bool:
-        """Whether its label stands for all of its data."""
-        return tensor in self._whole
+    def same_small_tensors(self, old: Tensor, new: Tensor) -> bool:
+        """Whether their labels alone show it."""
+        return old.size < _SAMPLE and self.tensor(old) == self.tensor(new) and old in self._whole and new in self._whole
 
 
 def _sample(tensor: Tensor) -> Hashable:

@@ -8,18 +8,17 @@ from netwright.analysis.diff.labels import Labels, Operator
 from netwright.analysis.diff.nodes import NodeMatcher
 from netwright.analysis.diff.pairing import pairs_by_key, pairs_in_turn
 from netwright.analysis.diff.pairs import Pairs
+from netwright.analysis.diff.ports import Ports, pair_ports
 from netwright.analysis.diff.sides import Side, values_read
-from netwright.graph import Function, Graph, Model, Node, TensorType, Value
+from netwright.graph import Function, Graph, Model, Node, Value
 from netwright.progress import Progress, ignore_progress, paced
-
-_MOSTLY = 0.9
 
 
 class GraphPair(NamedTuple):
     old: Graph
     new: Graph
-    inputs: list[tuple[Value, Value]]
-    outputs: list[tuple[Value, Value]]
+    inputs: Ports
+    outputs: Ports
 
 
 class Matching:
@@ -48,12 +47,8 @@ def match_models(
     waiting += zip(old.side_graphs, new.side_graphs, strict=False)
     total = max(sum(len(graph.nodes) for graph in new.graphs()), 1)
     for former, graph in waiting:  # it grows, outer graphs first
-        pair = GraphPair(
-            former,
-            graph,
-            _ports(matching, former.inputs, graph.inputs),
-            _ports(matching, former.outputs, graph.outputs),
-        )
+        inputs, outputs = pair_ports(former, graph, former_names) if graph is new.graph else _by_position(former, graph)
+        pair = GraphPair(former, graph, inputs, outputs)
         matching.graphs.append(pair)
         matching.values.update((value, counterpart) for counterpart, value in pair.inputs)
 
@@ -69,6 +64,10 @@ def match_models(
             if node.subgraphs:
                 waiting += pairs_by_key(_subgraphs(counterpart), _subgraphs(node), in_order=True)
     return matching
+
+
+def _by_position(old: Graph, new: Graph) -> tuple[Ports, Ports]:
+    return list(zip(old.inputs, new.inputs, strict=False)), list(zip(old.outputs, new.outputs, strict=False))
 
 
 def _in_step(matching: Matching, pair: GraphPair, progress: Progress) -> dict[Node, Node] | None:
@@ -115,49 +114,3 @@ def _functions(matching: Matching) -> list[tuple[Function, Function]]:
     pairs = pairs_in_turn(old, new, identity, body)
     matching.labels.aliases |= {identity(function): identity(former) for former, function in pairs}
     return pairs
-
-
-def _ports(matching: Matching, old: Sequence[Value], new: Sequence[Value]) -> list[tuple[Value, Value]]:
-    """Those of the model go by name, and those of subgraphs and functions by position."""
-    if old is not matching.old.graph.inputs and old is not matching.old.graph.outputs:
-        return list(zip(old, new, strict=False))
-    old, new = list(dict.fromkeys(old)), list(dict.fromkeys(new))
-    as_many = len(old) == len(new)
-    other_names = {value.name for value in old} != {value.name for value in new}
-    may_be_renumbered = as_many and other_names and matching.former_names is None
-
-    def name(value: Value) -> Hashable:
-        return None if may_be_renumbered and value.name[-1:].isdigit() else value.name
-
-    def former_name(value: Value) -> Hashable:
-        return None if matching.former_names is None else matching.former_name(value)
-
-    def kind(value: Value) -> Hashable:
-        found = value.type
-        if not isinstance(found, TensorType):
-            return type(found).__name__
-        return found.dtype, found.shape and tuple(dim if isinstance(dim, int) else None for dim in found.shape)
-
-    if matching.former_names is not None:
-        return pairs_in_turn(old, new, former_name, name)
-    if other_names and (inner := _stable_inner_names(matching.old.graph, matching.new.graph)):
-        # A port that the other model has as an inner value is where one was cut or extended, not one that was renamed.
-        same = {value.name for value in old} & {value.name for value in new}
-        old, new = ([value for value in side if value.name in same or value.name not in inner] for side in (old, new))
-        may_be_renumbered, as_many = False, len(old) == len(new)
-    return pairs_in_turn(old, new, name, kind, lambda value: as_many or None)
-
-
-def _stable_inner_names(old: Graph, new: Graph) -> set[str]:
-    """The names that both graphs have, if those mean the same in both, as they do unless one was exported anew."""
-
-    def meaning(node: Node) -> Hashable:
-        return node.op_type, *[value and value.name for value in node.inputs]
-
-    before, after = (
-        {value.name: node for node in each.nodes for value in node.outputs if value} for each in (old, new)
-    )
-    shared = before.keys() & after.keys()
-    if not shared or sum(meaning(before[name]) == meaning(after[name]) for name in shared) < _MOSTLY * len(shared):
-        return set()
-    return {value.name for value in old.values()} & {value.name for value in new.values()}

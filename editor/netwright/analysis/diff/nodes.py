@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Callable, Hashable, Iterable, Mapping
 
-from netwright.analysis.diff.guessing import best_pair
+from netwright.analysis.diff.guessing import best_pair, nearest_alike
 from netwright.analysis.diff.pairing import pairs_by_key, pairs_in_turn
 from netwright.analysis.diff.pairs import Pairs
 from netwright.graph import Node, Value
@@ -35,8 +35,8 @@ class NodeMatcher:
         )
         self._add(pairs_by_key(*weighted))
         self._settle()
-        if old.unpaired and new.unpaired:  # what no output depends on, and what lies between large changes
-            pairs.suggested += pairs_by_key(
+        if old.unpaired and new.unpaired:
+            pairs.suggested += pairs_by_key(  # what no output depends on
                 *(
                     [(side.label[node], node) for node in side.unpaired if not side.use_counts[node]]
                     for side in (old, new)
@@ -48,6 +48,8 @@ class NodeMatcher:
             self._settle()
             self._pair_by(pairs.recipe, in_order=True)
             self._settle()
+            pairs.suggested += pairs.support
+            self._settle(nearest_alike)
             self._pair_by(self._place())
         return pairs.nodes
 
@@ -81,7 +83,7 @@ class NodeMatcher:
         )
         self._add(pairs_by_key(old, new, in_order))
 
-    def _settle(self) -> None:
+    def _settle(self, guess: Callable[[Pairs, Node, Node], tuple[Node, Node] | None] = best_pair) -> None:
         """Spread the pairs. Where that ends, make one guess and spread again, from the outputs upwards."""
         pairs, old, new = self._pairs, self._old, self._new
         doubts: list[tuple[int, int, Node, Node]] = []
@@ -94,8 +96,8 @@ class NodeMatcher:
             pairs.suggested.clear()
             if doubts:
                 pair = doubts[0][2:]
-                if pairs.are_free(*pair) and (guess := best_pair(pairs, *pair)):
-                    pairs.add(*guess)  # if that is above the pair in doubt, this has another turn
+                if pairs.are_free(*pair) and (found := guess(pairs, *pair)):
+                    pairs.add(*found)  # if that is above the pair in doubt, this has another turn
                 else:
                     heapq.heappop(doubts)
             elif pairs.forks:

@@ -15,8 +15,9 @@ def pairs_by_key(
     partners: defaultdict[Hashable, list[Item]] = defaultdict(list)
     for key, item in old:
         groups[key].append(item)
+    groups.pop(None, None)
     for key, item in new:
-        if key is not None and key in groups:
+        if key in groups:
             partners[key].append(item)
     return [
         pair
@@ -32,6 +33,8 @@ def pairs_in_turn(
     """Each key pairs, in order, what those before it have left. In the order of `new`."""
     found: dict[Item, Item] = {}
     for key in keys:
+        if len(found) == min(len(old), len(new)):
+            break
         taken = set(found.values())
         left = ((key(item), item) for item in old if item not in taken)
         right = ((key(item), item) for item in new if item not in found)

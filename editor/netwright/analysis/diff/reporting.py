@@ -45,6 +45,7 @@ class _Reporter:
         self._old_weights = {value.name: value for pair in matching.graphs for value in self._constants_of(pair.old)}
         self._symbols: dict[str, str] = {}
         self._new_symbols: set[str] = set()
+        self._types: dict[tuple[Type | None, Type | None], bool] = {}
         self._restated = 0
 
     def report(self) -> Diff:
@@ -162,6 +163,11 @@ class _Reporter:
 
     def _same_type(self, old: Type | None, new: Type | None) -> bool:
         """A symbol may have another name, if it has that name everywhere."""
+        if (old, new) not in self._types:
+            self._types[old, new] = self._agree(old, new)
+        return self._types[old, new]
+
+    def _agree(self, old: Type | None, new: Type | None) -> bool:
         for before, after in zip(shape_of(old) or (), shape_of(new) or (), strict=False):
             unseen = before not in self._symbols and after not in self._new_symbols
             if unseen and isinstance(before, str) and isinstance(after, str):
@@ -175,6 +181,8 @@ class _Reporter:
         """Two weights in one place are the same weight, to be compared later, unless the new one was there before."""
         if old is None or new is None:
             return old is new
+        if self._matching.values.get(new) is old and new not in self._constants:
+            return True
         if old in self._constants and new in self._constants:
             if old.name != new.name and (namesake := self._old_weights.get(new.name)):
                 before, kept, after = (self._labels.tensor(self._constants[each]) for each in (old, namesake, new))
