@@ -3,7 +3,7 @@ import pytest
 
 import netwright
 from tests.jobs.judging import done, noise, op_types, outputs, parsed, same_results
-from tests.models import odd, weighty
+from tests.models import odd, run, weighty
 
 
 def halved(document, **inputs):
@@ -85,3 +85,57 @@ def test_a_mask_that_is_built_from_shapes_does_not_become_infinite():
 def test_training_information_is_not_dropped():
     with pytest.raises(netwright.EditError, match="training"):
         netwright.open(odd("training_info")).convert_to_float16()
+
+
+@pytest.mark.parametrize("keep", [True, False])
+def test_what_stays_in_float32_does_not_pass_through_float16(keep):
+    document = parsed(
+        """g (float[3] x, int64[3] i) => (float[3] y, float[3] z, int64[3] exact)
+        <int64 axis = {0}, float[3] w = {2049,4099,3}> {
+        a = Mul (x, w)
+        b = CumSum (w, axis)
+        c = CumSum (b, axis)
+        k, exact = TopK (c, three)
+        y = Add (a, k)
+        z = CumSum (x, axis) }""",
+        weights={"three": np.array([3])},
+    )
+    inner = document.node("c")
+    done(document, "convert_to_float16", keep)
+    assert (inner.inputs[0].producer.op_type, document.node("b").inputs[0].tensor.dtype) == ("CumSum", "float32")
+    assert document.node("k").inputs[0].producer is inner
+    x = np.array([0, 0, 2], np.float32 if keep else np.float16)
+    y, z, _ = outputs(document, x=x, i=np.arange(3))
+    np.testing.assert_allclose(y, np.array([14348, 8197, 2055], x.dtype), rtol=1e-3, strict=True)
+    np.testing.assert_array_equal(z, x, strict=True)
+
+
+def test_casts_go_into_the_branch_or_function_that_needs_them():
+    document = parsed(
+        """g (float[2] x, bool c) => (float[2] y, float[2] x) <int64 axis = {0}> {
+        n = Neg (x)
+        y = If (c) <then_branch = a () => (float[2] p) { t = Abs (n)  p = CumSum (t, axis) },
+                    else_branch = b () => (float[2] q) { q = l.F <k = 3.0> (n) }> }
+        <domain: "l", opset_import: ["" : 18]> F <k> (i) => (o) {
+            c = Constant <value_float: float = @k> ()
+            o = Mul (i, c) }""",
+        imports=', "l" : 1',
+    )
+    original = document.dump()
+    done(document, "convert_to_float16", keep_io_types=True)
+    for c in np.array(True), np.array(False):
+        found, expected = (run(each, x=noise(2), c=c) for each in (document.dump(), original))
+        np.testing.assert_allclose(found, expected, rtol=1e-2, strict=True)
+
+
+def test_quantization_sequences_and_reducing_scatters_go_on_running():
+    document = parsed("""g (float[2] x) => (float[2] y) <float s = {0.1}, int64 zero = {0}, int64[2] at = {0,0}> {
+        a = Abs (x)
+        q = QuantizeLinear (a, s)
+        d = DequantizeLinear (q, s)
+        m = Mul (d, s)
+        list = SequenceConstruct (m, a)
+        item = SequenceAt (list, zero)
+        y = ScatterElements <reduction = "add"> (item, at, m) }""")
+    halved(document, x=noise(2))
+    assert document.node("m").inputs[1].tensor.dtype == "float16"

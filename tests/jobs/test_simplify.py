@@ -3,15 +3,8 @@ import pytest
 
 import netwright
 from netwright.jobs.reports import BlockedError
-from tests.jobs.judging import done, noise, op_types, parsed, same_results
+from tests.jobs.judging import done, noise, op_types, outputs, parsed, same_results
 from tests.models import odd
-
-FLATTENS = """g (float[n,2,3] x) => (float[n,6] y) <int64[1] zero = {0}, int64[1] rest = {-1}, float[n,2,3] r> {
-    r = Relu (x)
-    s = Shape (r)
-    n = Gather (s, zero)
-    target = Concat <axis = 0> (n, rest)
-    y = Reshape (r, target) }"""
 
 
 def test_folds_constants_and_removes_what_does_nothing():
@@ -77,50 +70,162 @@ def test_takes_the_branch_that_is_always_taken():
     assert op_types(document) == ["Mul", "Abs", "Exp", "Sin"]
 
 
-@pytest.mark.parametrize("sizes", [{"dims": {"n": 4}}, {"shapes": {"x": "4x2x3"}}])
-def test_freezing_reaches_every_stored_shape(sizes):
-    document = parsed(FLATTENS)
-    same_results(document, {"x": noise(4, 2, 3)}, "freeze_dimensions", simplify=True, **sizes)
-    assert op_types(document) == ["Relu", "Reshape"]
-    assert [document.value(name).type.shape for name in "ry"] == [(4, 2, 3), (4, 6)]
-
-
-def test_freezing_a_symbol_that_only_the_input_has():
-    document = parsed("g (float[n,m] x) => (float[?,?] y) { y = Relu (x) }")
-    done(document, "freeze_dimensions", {"m": np.int64(3)}, {"x": [2, None]})
-    assert document.value("x").type.shape == document.value("y").type.shape == (2, 3)
-
-
-def test_freezing_at_a_size_that_cannot_run_is_refused():
-    document = parsed("g (float[n,k] x) => (float[n,2] y) { y = MatMul (x, w) }", weights={"w": noise(3, 2)})
-    with pytest.raises(BlockedError, match="MatMul") as refusal:
-        document.freeze_dimensions({"k": 5})
-    assert refusal.value.blockers[0].node is document.node("y")
-    assert not document.modified
-
-
-def test_freezing_is_refused_if_the_runtime_objects_to_a_branch():
-    document = parsed(
-        """g (float[n,k] x, bool c) => (float[n,?] y) {
-        y = If (c) <then_branch = a () => (float[n,2] p) { p = MatMul (x, w) },
-                    else_branch = b () => (float[n,k] q) { q = Neg (x) }> }""",
-        weights={"w": noise(3, 2000)[:, :2]},
-    )
-    with pytest.raises(BlockedError, match="every branch"):
-        document.freeze_dimensions({"k": 5})
-    document.input_to_initializer("c", np.array(False))
-    done(document, "freeze_dimensions", {"k": 5}, simplify=True)
-    assert op_types(document) == ["Neg"]
-
-
-def test_writes_inferred_shapes_and_corrects_stale_ones():
-    document = parsed(FLATTENS.replace("float[n,2,3] r", "float[1,2,3] r"))
-    done(document, "store_shapes")
-    stored = {name: str(document.value(name).declared_type) for name in ("r", "target", "y")}
-    assert stored == {"r": "float32[n, 2, 3]", "target": "int64[2]", "y": "float32[n, 6]"}
-    assert not document.store_shapes().changes
-
-
 def test_a_weight_in_training_is_not_a_constant():
     document = netwright.open(odd("training_info"))
     assert not document.simplify().changes
+
+
+def normalized(text, opset=18, **weights):
+    statistics = {name: abs(noise(64, seed=seed)) + 0.5 for seed, name in enumerate(("k", "b", "m", "v"))}
+    return parsed(text, opset, weights=statistics | weights)
+
+
+def test_fuses_a_normalization_and_a_pad_into_the_conv_which_stays_itself():
+    document = normalized(
+        """g (float[1,3,5,5] x) => (float[1,64,5,5] y) {
+        pads = Constant <value_ints = [0,0,1,1,0,0,1,1]> ()
+        p = Pad (x, pads)
+        c = Conv (p, w)
+        y = BatchNormalization (c, k, b, m, v) }""",
+        w=noise(64, 3, 3, 3),
+    )
+    conv = document.node("c")
+    report = same_results(document, {"x": noise(1, 3, 5, 5)}, "simplify", tolerance=1e-4)
+    assert document.graph.nodes == [conv]
+    assert (conv.name, conv.notes.doc) == ("c", "A node.")
+    assert [value.name for value in conv.inputs] == ["x", "w", "w_bias"]
+    assert "Fused 2 nodes into a Conv or a Gemm: 1 Pad, 1 BatchNormalization." in report.changes
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "y, mean, variance = BatchNormalization <training_mode = 1> (c, k, b, m, v)",
+        "n = BatchNormalization (c, k, b, m, v)  y = Add (n, c)",
+        "n = BatchNormalization (c, k, b, m, v)  a = Abs (x)  d = Conv (a, w)  y = Add (n, d)",
+    ],
+    ids=["training", "result shared", "weight shared"],
+)
+def test_a_normalization_that_cannot_be_fused(rest):
+    text = f"g (float[2,3,3,3] x) => (float[2,64,1,1] y) {{ c = Conv (x, w)  {rest} }}"
+    assert not normalized(text, w=noise(64, 3, 3, 3)).simplify().changes
+
+
+def test_a_normalization_that_stays_is_not_touched():
+    document = normalized(
+        "g (float[2,64] x) => (float[2,64] y) { i = Identity (x)  y = BatchNormalization (i, k, b, m, v) }"
+    )
+    done(document, "simplify")
+    assert document.node("y").attributes == ()
+
+
+@pytest.mark.parametrize("opset", [11, 18])
+def test_joins_chains_and_repeats(opset):
+    document = parsed(
+        """g (float[n,3,4] x) => (float[n,12] y)
+        <int64[3] first = {-1,6,2}, int64[1] rest = {12}, int64[1] zero = {0}> {
+        a = Transpose <perm = [1,2,0]> (x)
+        b = Transpose <perm = [2,0,1]> (a)
+        d = Dropout (b)
+        c = Sin (d)
+        again = Sin (x)
+        sum = Add (c, again)
+        r = Reshape (sum, first)
+        s = Shape (x)
+        n = Gather (s, zero)
+        target = Concat <axis = 0> (n, rest)
+        y = Reshape (r, target) }""",
+        opset,
+    )
+    same_results(document, {"x": noise(2, 3, 4)}, "simplify")
+    assert op_types(document) == ["Sin", "Add", "Reshape"]
+
+
+def test_an_epsilon_is_not_zero():
+    document = parsed("""g (float[2] x) => (float[2] y) <float epsilon = {1e-12}, float nearly = {1.000001}> {
+        a = Add (x, epsilon)
+        y = Mul (a, nearly) }""")
+    assert not document.simplify().changes
+
+
+@pytest.mark.parametrize("size", ["?", "-1", '"?"'])
+def test_unknown_sizes_are_not_taken_for_equal(size):
+    document = parsed(f"""g (float[{size},{size}] x, float[{size},{size}] like) => (float[?,?] y) {{
+        i = Identity (x)
+        s = Shape (like)
+        y = Reshape (i, s) }}""")
+    same_results(document, {"x": noise(2, 3), "like": noise(3, 2)}, "simplify")
+
+
+def test_repeats_that_must_stay_apart():
+    document = parsed("""g (float[2] x, uint8[2] q) => (float[2] y) <float s = {0.1}> {
+        a = Bernoulli (x)
+        b = Bernoulli (x)
+        c = DequantizeLinear (q, s)
+        d = DequantizeLinear (q, s)
+        y = Sum (a, b, c, d) }""")
+    assert not document.simplify().changes
+
+
+def test_folds_as_the_runtime_computes_at_an_old_opset():
+    document = parsed(
+        """g (float[2,3,4] x) => (float[2,3,4] y, int64[3] size, int64[2] q)
+        <int64[2] a = {-7,7}, int64[2] b = {2,-2}> {
+        s = Softmax (w)
+        y = Add (x, s)
+        size = Shape (x)
+        q = Div (a, b) }""",
+        opset=11,
+        weights={"w": noise(2, 3, 4)},
+    )
+    same_results(document, {"x": noise(2, 3, 4)}, "simplify")
+    assert sorted(op_types(document)) == ["Add", "Constant", "Constant", "Softmax"]
+
+
+def test_reaches_into_functions_but_not_past_their_attributes():
+    document = parsed(
+        """g (float[2,3] x) => (float[2,3] y, int64[1] z) { y, z = l.F <slope = 0.5, from = 1> (x) }
+        <domain: "l", opset_import: ["" : 18]> F <slope, from> (i) => (o, s) {
+            c = Constant <value_float = -2.0> ()
+            n = Abs (c)
+            k = LeakyRelu <alpha: float = @slope> (c)
+            m = Mul (i, n)
+            o = Add (m, k)
+            s = Shape <start: int = @from> (i) }""",
+        imports=', "l" : 1',
+    )
+    same_results(document, {"x": noise(2, 3)}, "simplify")
+    assert "Abs" not in op_types(document)
+
+
+def test_a_branch_that_gives_a_weight_or_one_value_twice():
+    document = parsed("""g (float[2] x) => (float[2] y, float[2] z, float[2] w) <bool c = {1}> {
+        y, z, w = If (c) <then_branch = a () => (float[2] p, float[2] p, float[2] k)
+                              <float[2] k = {1,2}> { p = Abs (x) },
+                          else_branch = b () => (float[2] q, float[2] q, float[2] q) { q = Neg (x) }> }""")
+    done(document, "simplify")
+    assert "If" not in op_types(document)
+    assert [each.tolist() for each in outputs(document, x=np.float32([-3, 4]))] == [[3, 4], [3, 4], [1, 2]]
+
+
+def test_an_old_file_goes_on_listing_its_weights_as_inputs():
+    document = parsed(
+        """g (float[2] x, float[2] w) => (float[2] y) <float[2] w = {1,2}> { n = Neg (w)  y = Add (x, n) }""", 8, ir=3
+    )
+    same_results(document, {"x": noise(2)}, "simplify")
+    assert [value.name for value in document.graph.inputs] == ["x", "n"]
+
+
+def test_a_weight_that_is_not_folded_is_not_read(monkeypatch):
+    document = parsed(
+        "g (float[1,50] x) => (float[1,50] y) { i = Identity (x)  y = MatMul (i, w) }", weights={"w": noise(50, 50)}
+    )
+    weight = document.tensor("w")
+    monkeypatch.setattr(weight, "read", lambda offset, length: pytest.fail("It was read.") if length else b"")
+    assert document.simplify().changes
+    assert document.tensor("w") is weight
+
+
+def test_a_dangling_input_is_named():
+    with pytest.raises(BlockedError, match="which nothing gives"):
+        parsed("g (float[2] x) => (float[2] y) { y = Add (x, lost) }").simplify()

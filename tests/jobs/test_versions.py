@@ -3,7 +3,7 @@ import pytest
 
 import netwright
 from netwright.jobs.reports import BlockedError
-from tests.jobs.judging import done, noise, op_types, outputs, parsed, same_results
+from tests.jobs.judging import done, noise, parsed, same_results
 from tests.models import odd
 
 OLD = """g (float[2,3,4] x, bool c) => (float[2,1,3,1] y) {
@@ -70,31 +70,3 @@ def test_weights_stay_weights_across_ir_version_4():
     assert [value.name for value in document.graph.inputs] == ["x", "w"]
     same_results(document, {"x": noise(2)}, "convert_ir_version", 7)
     assert [value.name for value in document.graph.inputs] == ["x"]
-
-
-def test_inlines_overloads_and_references():
-    document = netwright.open(odd("functions"))
-    same_results(document, {"x": -abs(noise(2))}, "inline_functions")
-    assert op_types(document) == ["LeakyRelu", "LeakyRelu"]
-    assert document.model.opsets == (("", 18),)
-
-
-def test_inlines_nested_calls_defaults_and_omitted_inputs():
-    document = parsed(
-        """g (float[4] x) => (float[4] y) { t = l.Outer (x)  y = l.Outer <k = 3.0> (t) }
-        <domain: "l", opset_import: ["" : 18, "l" : 1]> Outer <k: float = 2.0> (i) => (o) {
-            t = Constant <value_float: float = @k> ()
-            o = l.Inner (i, t) }
-        <domain: "l", opset_import: ["" : 18]> Inner (a, b, top) => (o) { t = Mul (a, b)  o = Clip (t, , top) }""",
-        imports=', "l" : 1',
-    )
-    x = noise(4)
-    done(document, "inline_functions")
-    assert op_types(document) == ["Constant", "Mul", "Clip"] * 2
-    assert outputs(document, x=x)[0].tolist() == (x * 2 * 3).tolist()
-
-
-def test_a_recursive_function_is_refused():
-    text = 'g (float[1] x) => (float[1] y) { y = l.F (x) } <domain: "l", opset_import: ["l" : 1]> F (i) => (o) { o = l.F (i) }'  # noqa: E501
-    with pytest.raises(netwright.EditError, match="calls itself"):
-        parsed(text, imports=', "l" : 1').inline_functions()

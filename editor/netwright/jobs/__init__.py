@@ -34,7 +34,8 @@ def plan(model: Model, job: str, arguments: Mapping[str, Any], progress: Progres
     draft = Draft(model, portion(progress, 0, 0.7))
     package = importlib.import_module(_PACKAGES[model.format])
     getattr(package, job)(draft, **arguments)
-    if draft.step.primitives:
+    primitives = []
+    if draft.changes:
         check_no_harm(draft, package.runtime_refusal, portion(progress, 0.7, 0.98))
-    primitives = differences(draft, portion(progress, 0.98, 1))
+        primitives = differences(draft, portion(progress, 0.98, 1))
     return Plan(primitives, Report(draft.title, tuple(draft.changes if primitives else ()), tuple(draft.remarks)))

@@ -16,7 +16,7 @@ _Splice = tuple[int, tuple[Any, ...], tuple[Any, ...]]
 
 def differences(draft: Draft, progress: Progress) -> list[p.Primitive]:
     """The draft's new elements become the model's, so the draft is of no use afterwards."""
-    return _Differences(draft, progress).primitives if draft.step.primitives else []
+    return _Differences(draft, progress).primitives
 
 
 class _Differences:

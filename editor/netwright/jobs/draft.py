@@ -1,9 +1,9 @@
 """A copy of a model for a job to edit, with the few edits that the jobs share."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
-from netwright import ops
+from netwright import child, ops
 from netwright.analysis.shapes.order import dependency_order
 from netwright.edits import constants, links, names, wiring
 from netwright.edits import primitives as p
@@ -11,11 +11,14 @@ from netwright.edits.history import Findings, Step
 from netwright.graph import Attribute, Graph, Model, Node, Tensor, Value
 from netwright.jobs.copying import Copier
 from netwright.jobs.reports import BlockedError, Remark
-from netwright.progress import Progress
+from netwright.progress import Progress, portion
 from netwright.text import counted
+
+Item = TypeVar("Item")
 
 HEADER: tuple[p.HeaderField, ...] = ("opsets", "format_version")
 """The fields that a job may change."""
+_PATIENCE = 1800  # seconds; libraries report nothing while they work
 
 
 class Draft:
@@ -50,11 +53,11 @@ class Draft:
         self._done = max(self._done, done)
         self._progress(self._done)
 
-    def paced(self, nodes: Iterable[Node]) -> Iterator[Node]:
+    def paced(self, items: Iterable[Item]) -> Iterator[Item]:
         """The nodes, with a chance to cancel before each."""
-        for node in nodes:
+        for item in items:
             self.progress(0)
-            yield node
+            yield item
 
     def nodes(self) -> Iterator[Node]:
         """All that there are now, each after those that it needs, and before those in its subgraphs."""
@@ -82,6 +85,13 @@ class Draft:
     def refuse_if(self, blockers: Sequence[Remark]) -> None:
         if blockers:
             raise BlockedError(self.title, blockers)
+
+    def ask(self, library: str, *arguments: object, start: float, end: float) -> Any:
+        """Call a function in the child, during which the job gets from `start` to `end`. A failure is a refusal."""
+        try:
+            return child.call(library, *arguments, progress=portion(self.progress, start, end), patience=_PATIENCE)
+        except child.ChildError as error:
+            raise BlockedError(self.title, [Remark(str(error))]) from error
 
     def set_header(self, field: p.HeaderField, new: object) -> None:
         if new != (old := getattr(self.model, field)):

@@ -73,8 +73,6 @@ def make_batch_dynamic(draft: Draft, name: str, axes: Mapping[str, int]) -> None
     )
     if draft.changes:
         revise_stored(draft, survey(draft, 1), loosened=True)
-    else:
-        draft.step.primitives.clear()  # all that was done has been put back
 
 
 def _likely_axes(draft: Draft) -> dict[Value, int]:

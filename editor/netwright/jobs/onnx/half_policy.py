@@ -1,7 +1,4 @@
-"""Which inputs and outputs of a node can be float16."""
-
-from collections.abc import Sequence
-from typing import NamedTuple
+"""Which nodes can work in float16. onnxruntime's converter only has a list of operators that cannot."""
 
 from netwright import ops
 from netwright.graph import Graph, Node, Value
@@ -9,7 +6,6 @@ from netwright.jobs.draft import Draft
 from netwright.jobs.onnx.half_weights import AS_GOOD_AS_INFINITE
 from netwright.jobs.onnx.survey import Survey, operator_of, setting
 from netwright.ops.functions import FunctionSpec
-from netwright.ops.onnx.domains import canonical
 from netwright.ops.specs import OperatorSpec, parameter_at
 
 _NEEDS_FLOAT32 = {
@@ -18,15 +14,7 @@ _NEEDS_FLOAT32 = {
     *("BitCast", "Optional", "OptionalGetElement", "SequenceMap"),
 }
 _CONTROL = {"If", "Loop", "Scan"}
-_FLOAT32 = 1
 _MOST_SIZES = 256  # elements
-
-
-class Choice(NamedTuple):
-    """The positions that become float16."""
-
-    inputs: frozenset[int] = frozenset()
-    outputs: frozenset[int] = frozenset()
 
 
 class Policy:
@@ -42,53 +30,44 @@ class Policy:
         type = self._found.tensor_type(value)
         return type is not None and type.dtype == "float32" and not type.sparse
 
-    def halves_ports(self, graph: Graph) -> bool:
-        """Whether the inputs and outputs of a subgraph become float16, together with those of its node."""
+    def converts_ports(self, graph: Graph) -> bool:
+        """Whether those of a subgraph or a function become float16, together with those of the node that runs it."""
         node = graph.owner
-        if node is None or operator_of(node) not in _CONTROL:
-            return False
+        if node is None:
+            return self._all_typed([*graph.inputs, *graph.outputs])
         ports = [value for each in node.subgraphs for value in (*each.inputs, *each.outputs)]
-        return self._all_typed([*node.inputs, *node.outputs, *ports])
+        return operator_of(node) in _CONTROL and self._all_typed([*node.inputs, *node.outputs, *ports])
 
-    def choose(self, node: Node) -> Choice:
+    def converts(self, node: Node) -> bool:
         name, model = operator_of(node), self._draft.model
         if self._computes_sizes(node):
-            return Choice()
+            return False
         spec = ops.spec_of(model, node)
-        if isinstance(spec, FunctionSpec) and (function := model.function_of(node)):
-            return Choice(self._floats(function.inputs), self._floats(function.outputs))
-        if node.subgraphs:
-            halved = self.halves_ports(node.subgraphs[0])
-            return Choice(self._floats(node.inputs), self._floats(node.outputs)) if halved else Choice()
+        if body := (model.function_of(node) if isinstance(spec, FunctionSpec) else next(iter(node.subgraphs), None)):
+            return self.converts_ports(body)
         if name in ("Shape", "Size"):
-            return Choice(self._floats(node.inputs))
-        if spec is None or name in _NEEDS_FLOAT32 or not self._all_typed([*node.inputs, *node.outputs]):
-            return Choice()
-        if name == "ConstantOfShape":
-            return Choice(outputs=self._floats(node.outputs))
-        if name == "Cast":
-            return Choice(
-                self._floats(node.inputs), self._floats(node.outputs if setting(node, "to") == _FLOAT32 else ())
-            )
-        if canonical(node.domain) or any(
-            not self._found.tensor_type(each) for each in (*node.inputs, *node.outputs) if each
-        ):
-            return Choice()
-        return self._by_spec(node, spec)
+            return True
+        if spec is None or not name or name in _NEEDS_FLOAT32:
+            return False
+        if name.startswith("Scatter") and setting(node, "reduction", "none") != "none":  # onnxruntime lacks those
+            return False
+        if not all(self._found.tensor_type(each) for each in (*node.inputs, *node.outputs) if each):
+            return False
+        if name in ("Cast", "ConstantOfShape"):
+            return not any(each.reference for each in node.attributes)
+        return self._allows_float16(node, spec)
 
-    def _by_spec(self, node: Node, spec: OperatorSpec) -> Choice:
-        """The type variables that the inputs decide and that allow float16. Other outputs follow attributes."""
-        inputs = {at: parameter_at(spec.inputs, at) for at in self._floats(node.inputs)}
-        outputs = {at: parameter_at(spec.outputs, at) for at in self._floats(node.outputs)}
-        halved = {each.type_variable for each in inputs.values() if each and "float16" in each.types} - {""}
-        if node.op_type == "Resize":  # its region is in coordinates
-            halved &= {spec.inputs[0].type_variable}
-        return Choice(
-            *(
-                frozenset(at for at, each in side.items() if each and each.type_variable in halved)
-                for side in (inputs, outputs)
-            )
-        )
+    def float_inputs(self, node: Node) -> dict[int, Value]:
+        """By position, those that become float16 with the node."""
+        scales = (2 if len(node.inputs) > 2 else 1) if operator_of(node) == "Resize" else None
+        return {at: value for at, value in enumerate(node.inputs) if value and at != scales and self.is_float(value)}
+
+    def _allows_float16(self, node: Node, spec: OperatorSpec) -> bool:
+        """Its outputs must follow its inputs, and not an attribute."""
+        inputs = [parameter_at(spec.inputs, at) for at in self.float_inputs(node)]
+        outputs = [parameter_at(spec.outputs, at) for at, value in enumerate(node.outputs) if self.is_float(value)]
+        following = {each.type_variable for each in inputs if each and "float16" in each.types} - {""}
+        return all(each and each.type_variable in following for each in (*inputs, *outputs))
 
     def _computes_sizes(self, node: Node) -> bool:
         inputs = [value for value in node.inputs if value]
@@ -108,9 +87,6 @@ class Policy:
         if tensor is None or tensor.size > _MOST_SIZES:
             return False
         return tensor.dtype != "float32" or not (abs(tensor.numpy()) >= AS_GOOD_AS_INFINITE).any()
-
-    def _floats(self, values: Sequence[Value | None]) -> frozenset[int]:
-        return frozenset(at for at, value in enumerate(values) if self.is_float(value))
 
     def _all_typed(self, values: list[Value | None]) -> bool:
         return all(value in self._found.types for value in values if value)

@@ -1,14 +1,13 @@
-"""Putting the nodes of a function, or of a branch, in the place of the node that runs them."""
-
-from collections.abc import Mapping, Sequence
+"""Putting the nodes of each function in the place of its calls."""
 
 from netwright import ops
-from netwright.edits import constants, names, wiring
+from netwright.edits import names, wiring
 from netwright.edits import primitives as p
 from netwright.errors import EditError
-from netwright.graph import Attribute, Function, Graph, Kind, Model, Node, Value
-from netwright.jobs.copying import Copier
-from netwright.jobs.draft import Draft, place_of
+from netwright.graph import Attribute, Function, Kind, Model, Node
+from netwright.jobs.draft import Draft
+from netwright.jobs.onnx.adopting import Adoption
+from netwright.jobs.onnx.stand_in import StandIn, relay_outputs
 from netwright.jobs.reports import Remark
 from netwright.ops.functions import FunctionSpec, with_references_resolved
 from netwright.ops.onnx import find
@@ -22,68 +21,60 @@ def inline_functions(draft: Draft) -> None:
     draft.title = "Inline the functions"
     model = draft.model
     functions = tuple(model.functions)
-    pending = [node for node in draft.nodes() if not isinstance(node.graph.root, Function) and _called(model, node)]
-    used = model.functions_called_by(pending)
-    _check_size(model, pending)
+    if not functions:
+        return
+    calls = [node for node in draft.nodes() if not isinstance(node.graph.root, Function) and _called(model, node)]
+    training = (node for node in calls if any(node.graph.is_within(graph) for graph in model.side_graphs))
+    draft.refuse_if([draft.about(node, "is a call in the training information.") for node in training])
+    used = model.functions_called_by(calls)
+    _check_size(model, calls)
     for function in used:
         for domain, version in function.opsets:
             if any(canonical(node.domain) == canonical(domain) for node in _nodes_in(function)):
                 wiring.import_domain(draft.step, model.graph, domain, version)
     draft.refuse_if([each for function in used for each in _obstacles(draft, function)])
-    calls = 0
-    while pending:
-        call = pending.pop()
-        body = _called(model, call)
-        assert body is not None
-        passed = {each.name: each for each in (*body.defaults, *call.attributes)}
-        pending += (node for node in splice_in(draft, call, body, call.inputs, passed) if _called(model, node))
-        calls += 1
-    if functions:
-        draft.step.do(p.SpliceFunctions(0, functions, ()))
-        idle = {each.domain for each in functions} - {node.domain for node in draft.nodes()} - {"", "ai.onnx"}
-        draft.set_header("opsets", tuple(each for each in model.opsets if each[0] not in idle))
-    draft.count(calls, "call", "Replaced {} by the nodes of the function.")
+    draft.step.do(p.SpliceFunctions(0, functions, tuple(used)))
+    if used:
+        draft.count(_replace_calls(draft), "call", "Replaced {} by the nodes of the function.")
+    idle = {each.domain for each in functions} - {node.domain for node in draft.nodes()} - {"", "ai.onnx"}
+    draft.set_header("opsets", tuple(each for each in model.opsets if each[0] not in idle))
     draft.count(len(functions), "function", "Removed {}.")
 
 
-def splice_in(
-    draft: Draft,
-    call: Node,
-    body: Graph,
-    arguments: Sequence[Value | None],
-    passed: Mapping[str, Attribute] | None = None,
-) -> list[Node]:
-    """Returns the new nodes, at any depth. `passed` has the attributes for the references of a function."""
-    step, graph, position = draft.step, call.graph, place_of(call)
-    copier = Copier(draft.progress)
-    copier.copies |= {value: value for value in body.captures()} | {body: graph}
-    omitted = Value("", graph)
-    for at, formal in enumerate(body.inputs):
-        copier.copies[formal] = (arguments[at] if at < len(arguments) else None) or omitted
-    relayed = []
-    for inner, outer in zip(body.outputs, call.outputs, strict=False):
-        if outer and inner.producer and inner not in copier.copies:
-            copier.copies[inner] = outer
-        elif outer:
-            relayed.append((inner, outer))
-    given = set(copier.copies.values())
-    nodes = [copier.node(node) for node in draft.paced(body.nodes)]
-    weights = [copier.value(value) for value in body.initializers]
-    copies = [each for each in copier.copies.values() if each not in given]
-    for each in copies:
-        if isinstance(each, Node) and passed is not None:
-            each.inputs = tuple(None if value is omitted else value for value in each.inputs)
-            each.attributes = with_references_resolved(each.attributes, passed)
-        elif isinstance(each, Value) and each.graph is graph and passed is not None:
-            each.declared_type = None  # it was stated for all calls, and may not hold for this one
-    wiring.remove_nodes(step, [call])
-    draft.name_apart(copies, f"{call.name or call.op_type}/" if passed is not None else "")
-    wiring.add_nodes(step, graph, nodes, position)
-    for inner, outer in relayed:
-        draft.new_node("Identity", [copier.value(inner)], outer, position + len(nodes))
-    for value in weights:
-        constants.define_copied(step, value)
-    return [each for each in copies if isinstance(each, Node)]
+def _replace_calls(draft: Draft) -> int:
+    """Returns how many there were."""
+    model = draft.model
+    relay_outputs(draft)
+    called = {node: function for node in draft.nodes() if (function := model.function_of(node))}
+    stand_in = StandIn(draft, {})
+    answer = draft.ask(f"{__package__}.libraries.inliner:inline", stand_in.data, start=0.2, end=0.6)
+    draft.step.do(p.SpliceFunctions(0, tuple(model.functions), ()))
+    paths: set[tuple[Node, ...]] = set()
+    for node, (*calls, origin) in draft.paced(Adoption(draft, stand_in, answer).origins.items()):
+        paths.update(tuple(calls[: depth + 1]) for depth in range(len(calls)))
+        if calls:
+            _add_defaults(draft, node, origin, [(call, called[call]) for call in calls])
+            _add_metadata(node, calls)
+    return len(paths)
+
+
+def _add_defaults(draft: Draft, node: Node, origin: Node, calls: list[tuple[Node, Function]]) -> None:
+    """ONNX's inliner drops an attribute that the call leaves to the function's default."""
+    passed: dict[str, Attribute] = {}
+    for call, function in calls:
+        passed = {each.name: each for each in (*function.defaults, *with_references_resolved(call.attributes, passed))}
+    references = tuple(each for each in origin.attributes if each.reference and not node.attribute(each.name))
+    if dropped := with_references_resolved(references, passed):
+        draft.set_attributes(node, (*node.attributes, *dropped))
+
+
+def _add_metadata(node: Node, calls: list[Node]) -> None:
+    """What the calls said of themselves, where the node does not say otherwise."""
+    if inherited := {key: text for call in calls for key, text in call.notes.metadata}:
+        notes = node.notes
+        own = dict(notes.metadata)
+        added = tuple(entry for entry in inherited.items() if entry[0] not in own)
+        node.edited_notes = notes._replace(metadata=notes.metadata + added)
 
 
 def _called(model: Model, node: Node) -> Function | None:

@@ -1,15 +1,12 @@
-"""One node as a model of its own, which is all that a library gets to see of a draft."""
+"""One node as a model of its own."""
 
 from collections.abc import Mapping
 
-from onnx import AttributeProto, GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, helper
+from onnx import GraphProto, ModelProto, NodeProto, TypeProto, helper
 
-from netwright.codecs.onnx import wire
-from netwright.codecs.onnx.attributes import encode_attribute
-from netwright.codecs.onnx.strings import encode
-from netwright.codecs.onnx.types import dtype_code, encode_type
-from netwright.codecs.storage import join
-from netwright.graph import Graph, Kind, Node, Tensor, Type, Value
+from netwright.codecs.onnx.types import encode_type
+from netwright.graph import Kind, Node, Tensor, Type, Value
+from netwright.jobs.onnx.protos import attribute_proto, tensor_proto
 from netwright.ops.onnx.domains import canonical
 
 SUBJECT = "subject"
@@ -32,28 +29,13 @@ def lone_model(
         for position, value in enumerate(values):
             names.append(f"{side}{position}" if value else "")
             if side == "i" and value and value in data:
-                graph.initializer.append(_tensor_proto(data[value], names[-1]))
+                graph.initializer.append(tensor_proto(data[value], names[-1]))
             elif value:
                 port = (graph.input if side == "i" else graph.output).add(name=names[-1])
                 if value in types:
                     port.type.CopyFrom(TypeProto.FromString(encode_type(types[value])))
-    for attribute in node.attributes:
-        proto.attribute.append(AttributeProto.FromString(join(wire.chunks(encode_attribute(attribute, _encode_part)))))
+    proto.attribute.extend(map(attribute_proto, node.attributes))
     graph.node.append(proto)
     imports = [helper.make_opsetid(domain, opsets[domain]) for domain in sorted({"", proto.domain} & opsets.keys())]
     ir_version = max(helper.find_min_ir_version_for(imports, ignore_unknown=True), 4)
     return ModelProto(graph=graph, opset_import=imports, ir_version=ir_version).SerializeToString()
-
-
-def _encode_part(part: Tensor | Graph, template: object) -> bytes:
-    assert isinstance(part, Tensor)
-    return _tensor_proto(part, "").SerializeToString()
-
-
-def _tensor_proto(tensor: Tensor, name: str) -> TensorProto:
-    proto = TensorProto(name=name, data_type=dtype_code(tensor.dtype), dims=tensor.shape)
-    if tensor.dtype == "string":
-        proto.string_data.extend(map(encode, tensor.elements(0, tensor.size)))
-    else:
-        proto.raw_data = tensor.tobytes()
-    return proto

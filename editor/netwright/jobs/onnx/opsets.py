@@ -108,7 +108,7 @@ class _Converter:
                 data[value] = tensor
         question = lone_model(node, opsets, self._found.types, data)
         if question not in self._answers:
-            job = f"{__package__}.converter:convert"
+            job = f"{__package__}.libraries.version_converter:convert"
             try:
                 result, obstacle = child.call(
                     job, question, self._domain, self._version, alike, progress=self._draft.progress

@@ -12,7 +12,7 @@ from netwright.errors import EditError
 from netwright.graph import Function, TensorType, Type, Value, format_shape
 from netwright.graph.types import shape_of, with_shape
 from netwright.jobs.draft import Draft
-from netwright.jobs.onnx.simplifying import simplify_surveyed
+from netwright.jobs.onnx.simplifying import simplify_draft
 from netwright.jobs.onnx.survey import Survey, is_symbol, operator_of, survey
 from netwright.jobs.ports import input_named, is_fixed
 from netwright.jobs.reports import Remark
@@ -39,14 +39,23 @@ def freeze_dimensions(draft: Draft, dims: Mapping[str, int], shapes: Mapping[str
             draft.changes.append(f"{quoted(value.name)} is now {printable(format_shape(shape))}.")
         if shape is None or not all(map(is_fixed, shape)):
             draft.remarks.append(Remark(f"The input {quoted(value.name)} still has a size that is not fixed."))
-    if any(operator_of(node) == "If" for node in draft.nodes()):
-        advice = "make constants of the inputs that choose the branch, and freeze with simplifying"
+    if choosers := " and ".join(quoted(value.name) for value in _choosing_inputs(draft)):
+        advice = f"make a constant of {choosers}, on which the branch depends, and freeze with simplifying"
         draft.advice = f" It holds every branch of an If to the new sizes, so {advice}."
-    found = survey(draft, 0.3 if simplify else 1)
     if draft.step.primitives:
-        revise_stored(draft, found)
+        revise_stored(draft, survey(draft, 0.1 if simplify else 1))
     if simplify:
-        simplify_surveyed(draft, found)
+        simplify_draft(draft)
+
+
+def _choosing_inputs(draft: Draft) -> list[Value]:
+    """Those on whose content, as against shape, the condition of an If depends."""
+    deciding: set[Value | None] = set()
+    for node in reversed(list(draft.nodes())):
+        name, feeds = operator_of(node), not deciding.isdisjoint(filter(None, node.outputs))
+        if name == "If" or (feeds and name not in ("Shape", "Size")):
+            deciding.update(node.inputs)
+    return [value for value in draft.model.graph.required_inputs() if value in deciding]
 
 
 def _frozen(value: Value, shape: Any, sizes: dict[str, int]) -> Type:

@@ -1,97 +1,130 @@
-"""Folding constants, and removing what does nothing."""
+"""Folding constants, fusing nodes, and removing what does nothing."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from netwright.edits import cleanup, wiring
-from netwright.graph import Graph, Node, Value
+import numpy as np
+
+from netwright.codecs.atomic import reporting_failure
+from netwright.edits import cleanup, constants, wiring
+from netwright.graph import ArrayTensor, Node, Tensor, Value
+from netwright.graph.tensor import packed_blocks
 from netwright.jobs.draft import Draft
-from netwright.jobs.onnx.folding import Folder
-from netwright.jobs.onnx.idle import passed_on
-from netwright.jobs.onnx.inlining import splice_in
-from netwright.jobs.onnx.survey import Survey, operator_of, setting, survey
-from netwright.jobs.reports import operator_tally
+from netwright.jobs.onnx.adopting import Adoption
+from netwright.jobs.onnx.stand_in import MOST_SHOWN, StandIn, is_plain, relay_outputs
+from netwright.jobs.onnx.survey import Survey, operator_of, survey
+from netwright.jobs.reports import Remark, operator_tally
+from netwright.text import byte_size, quoted
 
-_MOST_ROUNDS = 8
+MOST_FOLDED = 256 << 20
+"""The bytes of a weight that is folded or fused, for which it has to be in memory."""
+MOST_GROWTH = 256 << 10
+"""The bytes that folding one node may add to the model."""
+
+_SENTENCES = {
+    "folded": "Folded {} into constants",
+    "fused": "Fused {} into a Conv or a Gemm",
+    "chained": "Joined {} with the next of its kind",
+    "repeated": "Removed {} that repeated another",
+    "idle": "Removed {} that did nothing, or that no output needs any more",
+}
+"""By the cause that the optimizer gives for a node's going."""
 
 
 def simplify(draft: Draft) -> None:
     draft.title = "Simplify"
-    simplify_surveyed(draft, survey(draft, 0.3))
+    simplify_draft(draft)
 
 
-def simplify_surveyed(draft: Draft, found: Survey) -> None:
-    folder, before = Folder(draft), _size(draft)
-    folded: Counter[str] = Counter()
-    bypassed: Counter[str] = Counter()
-    branches = 0
-    removed = [cleanup.remove_unused(draft.step)]
-    for _ in range(_MOST_ROUNDS):
-        taken = 0
-        for node in draft.nodes():
-            if node not in draft.model.node_index or not _may_go(draft, node):
-                continue
-            if (source := passed_on(draft, node, found)) and _bypass(draft, node, source):
-                bypassed[node.op_type] += 1
-            elif folder.fold(node, found):
-                folded[node.op_type] += 1
-            elif branch := _branch_taken(draft, node):
-                splice_in(draft, node, branch, ())
-                taken += 1
-        removed.append(cleanup.remove_unused(draft.step))
-        branches += taken
-        if not taken:
-            break
-        found = survey(draft, 0.9)  # the nodes of the branches are new, and what follows them is better known
-    draft.count(folded.total(), "node", f"Folded {{}} into constants: {operator_tally(folded)}.")
-    draft.count(bypassed.total(), "node", f"Removed {{}} that did nothing: {operator_tally(bypassed)}.")
-    draft.count(branches, "If node", "Replaced {} by the branch that is always taken.")
-    draft.count(sum(len(each.nodes) for each in removed), "node", "Removed {} that no output needs any more.")
-    lost = sum(
-        value in draft.originals and bool(draft.originals[value].tensor) for each in removed for value in each.weights
-    )
-    draft.count(lost, "weight", "Removed {} that no node takes any more.")
-    if (after := _size(draft)) != before:
-        draft.changes.append(f"The number of nodes went from {before:,} to {after:,}.")
-    draft.remarks += (
-        draft.about(node, why) for node, why in folder.too_large.items() if node in draft.model.node_index
-    )
-
-
-def _size(draft: Draft) -> int:
-    return sum(len(graph.nodes) for graph in draft.model.graphs())
-
-
-def _may_go(draft: Draft, node: Node) -> bool:
-    """Training graphs stay as they are, and so does what they or annotations name."""
+def simplify_draft(draft: Draft) -> None:
     model = draft.model
-    if any(node.graph.is_within(graph) for graph in model.side_graphs):
-        return False
-    return not any(value in graph.mentioned for graph in (node.graph, *model.side_graphs) for value in node.outputs)
+    inner = (value for graph in model.graphs() if graph.owner for value in graph.mentioned)
+    draft.refuse_if([Remark(f"{quoted(each.name)} has a quantization annotation in a subgraph.") for each in inner])
+    nodes, weights = list(draft.nodes()), _weights(draft)
+    cleanup.remove_unused(draft.step)
+    relay_outputs(draft)
+    pinned = {value for graph in model.side_graphs for value in graph.captures()}
+    pinned.update(value for graph in model.graphs() for value in graph.mentioned)
+    found = survey(draft, 0.15)
+    folded = _fold_sizes(draft, found, pinned)
+    stand_in = StandIn(draft, found.types)
+    with reporting_failure(Path("a temporary file")), TemporaryDirectory(prefix="netwright-") as name:
+        folder = Path(name)
+        _hand_out_weights(draft, stand_in, folder)
+        names = [stand_in.name(value) for value in pinned if value in stand_in.numbers]
+        library = f"{__package__}.libraries.optimizer:optimize"
+        answer, causes, too_large = draft.ask(library, stand_in.data, folder, names, MOST_GROWTH, start=0.25, end=0.9)
+        adoption = Adoption(draft, stand_in, answer, folder)
+    cleanup.remove_unused(draft.step)
+    staying = {origins[-1] for origins in adoption.origins.values()}
+    gone = [node for node in nodes if node not in staying and node not in model.node_index]
+    known = dict.fromkeys(folded, "folded") | {stand_in.elements[int(at)]: each for at, each in causes.items() if at}
+    _report(draft, {node: known.get(node, "idle") for node in draft.paced(gone)})
+    for noun, before, after in ("nodes", len(nodes), len(list(draft.nodes()))), ("weights", weights, _weights(draft)):
+        if after != before:
+            draft.changes.append(f"The number of {noun} went from {before:,} to {after:,}.")
+    for number, size in too_large.items():
+        if number and (node := stand_in.elements[int(number)]) in model.node_index:
+            draft.remarks.append(
+                draft.about(node, f"was not folded, since that would add {byte_size(size)} to the model.")
+            )
 
 
-def _bypass(draft: Draft, node: Node, source: Value) -> bool:
-    step, result = draft.step, node.outputs[0]
-    if result is None or result is source:
-        return False
-    if not result.returned_by:
-        wiring.redirect(step, reversed(result.uses[:]), result, source)
-        wiring.remove_nodes(step, [node])
-        return True
-    # An output keeps its name and notes, so the node before has to give it.
-    producer = source.producer
-    if not producer or producer.graph is not node.graph or source.returned_by or not _may_go(draft, producer):
-        return False
-    wiring.remove_nodes(step, [node])
-    wiring.redirect(step, source.uses[:], source, result)
-    wiring.set_outputs(step, producer, (result if each is source else each for each in producer.outputs))
-    return True
+def _weights(draft: Draft) -> int:
+    return sum(len(graph.initializers) for graph in draft.model.graphs())
 
 
-def _branch_taken(draft: Draft, node: Node) -> Graph | None:
-    condition = draft.constant(node.inputs[0]) if operator_of(node) == "If" and node.inputs else None
-    if condition is None or condition.size != 1:
-        return None
-    branch = setting(node, "then_branch" if condition.numpy().item() else "else_branch")
-    if not isinstance(branch, Graph) or branch.inputs or len(branch.outputs) != len(node.outputs):
-        return None
-    return branch
+def _fold_sizes(draft: Draft, found: Survey, pinned: set[Value]) -> list[Node]:
+    """Our inference follows the fixed part of a shape through more operators than the optimizer's does."""
+    folded = []
+    for value, numbers in draft.paced(found.numbers.items()):
+        node, type = value.producer, found.tensor_type(value)
+        if node and node.inputs and node.outputs == (value,) and type and type.shape is not None:
+            inner = node.graph.root is draft.model.graph and not value.returned_by and value not in pinned
+            if inner and not node.subgraphs and operator_of(node) not in ("", "QuantizeLinear"):
+                wiring.remove_nodes(draft.step, [node])
+                array = np.array(numbers, type.dtype).reshape([dim for dim in type.shape if isinstance(dim, int)])
+                constants.define(draft.step, value, ArrayTensor(array))
+                folded.append(node)
+    return folded
+
+
+def _hand_out_weights(draft: Draft, stand_in: StandIn, folder: Path) -> None:
+    """Only the large weights that may be folded or fused are read."""
+    varying: set[Value | None] = {value for value in draft.model.graph.inputs if not draft.constant(value)}
+    wanted: dict[Tensor, Node] = {}
+    for node in draft.nodes():
+        name = operator_of(node)
+        varies = name in ("", "DequantizeLinear", "QuantizeLinear") or not varying.isdisjoint(node.inputs)
+        if varies and name not in ("Shape", "Size"):
+            varying.update(filter(None, node.outputs))
+        users = (user for value in node.outputs if value for user in value.uses)
+        if name not in ("Shape", "Size") and (not varies or "BatchNormalization" in map(operator_of, (node, *users))):
+            wanted |= dict.fromkeys(filter(None, map(draft.constant, node.inputs)), node)
+    for tensor, node in wanted.items():
+        if (
+            tensor.size <= MOST_SHOWN
+            or not is_plain(tensor)
+            or tensor.dtype == "string"
+            or tensor not in stand_in.numbers
+        ):
+            continue
+        if tensor.nbytes > MOST_FOLDED:
+            draft.remarks.append(
+                draft.about(node, f"was left, since it takes a weight of over {byte_size(MOST_FOLDED)}.")
+            )
+            continue
+        with (folder / str(stand_in.numbers[tensor])).open("wb") as file:
+            file.writelines(draft.paced(packed_blocks(tensor)))
+
+
+def _report(draft: Draft, causes: Mapping[Node, str]) -> None:
+    tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for node, cause in causes.items():
+        tallies[node.op_type if operator_of(node) in ("Constant", "If") else cause][node.op_type] += 1
+    draft.count(tallies["If"].total(), "If node", "Removed {} whose branch is decided or not needed.")
+    for cause, sentence in _SENTENCES.items():
+        draft.count(tallies[cause].total(), "node", f"{sentence}: {operator_tally(tallies[cause])}.")
+    draft.count(tallies["Constant"].total(), "Constant node", "Made weights of {}, or removed them.")

@@ -8,7 +8,7 @@ import numpy as np
 from onnx import ModelProto, NodeProto, checker, defs, helper, version_converter
 
 from netwright.graph import Array
-from netwright.jobs.onnx.evaluating import evaluate
+from netwright.jobs.onnx.libraries.runtime import evaluate
 from netwright.progress import Progress
 
 _MOST_ELEMENTS = 1 << 22
