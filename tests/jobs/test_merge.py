@@ -69,3 +69,23 @@ def test_a_recipe_holds_the_other_model_and_cannot_name_a_file(tmp_path):
     recipe.write_text(json.dumps(data))
     with pytest.raises(netwright.RecipeError, match="not str"):
         parsed(text).apply_recipe(recipe)
+
+
+@pytest.mark.parametrize("external", [False, True])
+def test_copying_the_weights_can_be_cancelled_and_outlasts_their_files(tmp_path, external):
+    path, text = tmp_path / "other.onnx", "g (float[1,2048] a) => (float[1,2048] b) { b = MatMul (a, w) }"
+    parsed(text, weights={"w": noise(2048, 2048)}).save(path, external_data=external)
+    document, other = parsed("g (float[1,2048] x) => (float[1,2048] y) { y = Neg (x) }"), netwright.open(path)
+
+    def cancel_while_copying(done):
+        if 0.1 < done < 0.3:
+            raise netwright.CancelledError("Cancelled.")
+
+    with pytest.raises(netwright.CancelledError), document.step(progress=cancel_while_copying):
+        document.merge(other)
+    assert not document.modified
+    document.merge(other)
+    for each in tmp_path.iterdir():
+        each.unlink()
+    (found,) = outputs(document, x=noise(1, 2048))
+    np.testing.assert_allclose(found, -noise(1, 2048) @ noise(2048, 2048), atol=1e-3)

@@ -6,12 +6,11 @@ import inspect
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from netwright import codecs
 from netwright.api.base import Editor, collector_paused
 from netwright.api.clips import Clip
 from netwright.edits.history import Call, Step
 from netwright.errors import EditError
-from netwright.progress import Progress, ignore_progress
+from netwright.progress import Progress, ignore_progress, portion
 
 if TYPE_CHECKING:
     from netwright.jobs import Plan
@@ -21,7 +20,10 @@ _MAPPINGS = ("axes", "connections", "dims", "shapes")
 
 
 class JobCommands(Editor):
-    """Each is one step of undo, and returns a report. A refusal because of nodes has them all in its `blockers`."""
+    """Each is one step of undo, and returns a report. A refusal because of nodes has them all in its `blockers`.
+
+    Within `step(progress=...)`, each says how far it is and can be cancelled.
+    """
 
     def make_batch_dynamic(self, name: str = "batch", axes: Mapping[str, int] | None = None) -> Report:
         """Make the batch a symbol, and mend the nodes that have it baked in. The report names those that it cannot.
@@ -69,7 +71,9 @@ class JobCommands(Editor):
         return self._job("store_shapes")
 
     def _job(self, command: str, **given: Any) -> Report:
-        return finish(self, prepare(self, command, given))
+        with self.history.transaction() as step:
+            progress, step.progress = portion(step.progress, 0, 0.95), portion(step.progress, 0.95, 1)
+            return finish(self, self.history.attendant.run(lambda: prepare(self, command, given, progress)))
 
 
 class Prepared(NamedTuple):
@@ -88,6 +92,9 @@ def prepare(editor: Editor, command: str, given: Mapping[str, Any], progress: Pr
     formal = list(inspect.signature(getattr(JobCommands, command)).parameters.values())[1:]
     with collector_paused():
         values = {each.name: _checked(each, given.get(each.name, each.default)) for each in formal}
+        if isinstance(other := values.get("other"), Editor):
+            values["other"] = Clip(jobs.copy_to_merge(editor.model, other.model, portion(progress, 0, 0.4)))
+            progress = portion(progress, 0.4, 1)
         recorded = {
             each.name: arguments.encode(editor.model, values[each.name])
             for each in formal
@@ -103,8 +110,7 @@ def finish(editor: Editor, prepared: Prepared) -> Report:
     if editor.history.latest is not prepared.after:
         raise EditError("The model was changed while the job was being worked out; run the job again.")
     with collector_paused(), editor.history.transaction(prepared.call.label) as step:
-        for primitive in prepared.plan.primitives:
-            step.do(primitive)
+        editor.history.attendant.run(lambda: [step.do(each) for each in step.through(prepared.plan.primitives)])
         step.findings.shapeless.clear()
         step.findings.sorted.clear()
         step.calls.append(prepared.call)
@@ -119,8 +125,6 @@ def _checked(parameter: inspect.Parameter, given: Any) -> Any:
         return dict(given or {})
     if isinstance(parameter.default, bool) and not isinstance(given, bool):
         raise EditError(f"{name} is True or False, not {kind}.")
-    if name == "other" and isinstance(given, Editor):
-        return Clip(codecs.codec(given.model.format).clone(given.model, independent=True)[0])
-    if name == "other" and not isinstance(given, Clip):
+    if name == "other" and not isinstance(given, Editor | Clip):
         raise EditError(f"The other model is one that is open, such as netwright.open(path), not {kind}.")
     return given

@@ -2,6 +2,7 @@
 
 import importlib
 from collections.abc import Mapping
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from netwright.edits.primitives import Primitive
@@ -14,7 +15,7 @@ from netwright.jobs.reports import Report
 from netwright.progress import Progress, portion
 
 _PACKAGES = {"onnx": "netwright.jobs.onnx"}
-"""Each has a function for each job, which takes a `Draft` and the job's arguments, and `runtime_refusal`."""
+"""Each has `runtime_refusal`, `independent_copy`, and for each job a function of a `Draft` and its arguments."""
 
 
 class Plan(NamedTuple):
@@ -28,14 +29,24 @@ def check_format(model: Model) -> None:
         raise EditError("The jobs are only for ONNX models, since they rest on ONNX's operators and versions.")
 
 
+def copy_to_merge(model: Model, other: Model, progress: Progress) -> Model:
+    """A copy of `other` that needs nothing more of it or of its files."""
+    copy: Model = _package(model).independent_copy(other, progress)
+    return copy
+
+
 def plan(model: Model, job: str, arguments: Mapping[str, Any], progress: Progress) -> Plan:
     """Work a job out. This only reads the model, so it can run on any thread."""
-    check_format(model)
+    package = _package(model)
     draft = Draft(model, portion(progress, 0, 0.7))
-    package = importlib.import_module(_PACKAGES[model.format])
     getattr(package, job)(draft, **arguments)
     primitives = []
     if draft.changes:
         check_no_harm(draft, package.runtime_refusal, portion(progress, 0.7, 0.98))
         primitives = differences(draft, portion(progress, 0.98, 1))
     return Plan(primitives, Report(draft.title, tuple(draft.changes if primitives else ()), tuple(draft.remarks)))
+
+
+def _package(model: Model) -> ModuleType:
+    check_format(model)
+    return importlib.import_module(_PACKAGES[model.format])

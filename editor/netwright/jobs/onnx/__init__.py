@@ -5,7 +5,7 @@ from netwright.jobs.onnx.half import convert_to_float16
 from netwright.jobs.onnx.inlining import inline_functions
 from netwright.jobs.onnx.ir import convert_ir_version
 from netwright.jobs.onnx.loading import runtime_refusal
-from netwright.jobs.onnx.merging import merge
+from netwright.jobs.onnx.merging import independent_copy, merge
 from netwright.jobs.onnx.opsets import convert_opset
 from netwright.jobs.onnx.shapes import freeze_dimensions, store_shapes
 from netwright.jobs.onnx.simplifying import simplify
@@ -15,6 +15,7 @@ __all__ = [
     "convert_opset",
     "convert_to_float16",
     "freeze_dimensions",
+    "independent_copy",
     "inline_functions",
     "make_batch_dynamic",
     "merge",

@@ -1,9 +1,16 @@
 """Wiring the outputs of a model to the inputs of another, which becomes a part of it."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from netwright.analysis.shapes.types import resized, shapeless
+from netwright.codecs.atomic import reporting_failure
+from netwright.codecs.onnx import wire
+from netwright.codecs.onnx.cloning import clone
 from netwright.codecs.onnx.sources import GraphSource
+from netwright.codecs.onnx.tensor_writer import known_span
+from netwright.codecs.onnx.writer import Writer, source_of
+from netwright.codecs.storage import MemoryStore, Span, counter, set_aside
 from netwright.edits import constants, names, wiring
 from netwright.edits import primitives as p
 from netwright.edits.pasteable import Pasteable
@@ -17,7 +24,7 @@ from netwright.jobs.onnx.survey import is_symbol
 from netwright.jobs.ports import is_fixed, likely_connections
 from netwright.jobs.reports import BlockedError, Remark
 from netwright.ops.onnx.domains import STANDARD, canonical, versions
-from netwright.progress import portion
+from netwright.progress import Progress, portion
 from netwright.text import counted, printable, quoted
 
 _Wires = dict[Value, Value]
@@ -37,9 +44,21 @@ def merge(draft: Draft, other: Pasteable, connections: Mapping[str, str], keep_o
     _bring_metadata(draft, contents)
 
 
-def _check_portable(other: Model) -> None:
+def independent_copy(other: Model, progress: Progress) -> Model:
+    """With its weights in a temporary file, since the history needs them for longer than their own file may last."""
     if other.format != "onnx":
         raise EditError("The other model is not an ONNX model.")
+    copy = clone(other, independent=False)[0]
+    writer = Writer(copy, {}, portion(progress, 0, 0.1))
+    chunks = [*wire.chunks(writer.encode()), *(known_span(source_of(copy), each) for each in writer.tensors.written)]
+    on_disk = {id(each): each for each in chunks if isinstance(each, Span) and not isinstance(each.store, MemoryStore)}
+    spans = list(on_disk.values())
+    with reporting_failure(Path("a temporary file")):
+        set_aside(spans, counter(spans, portion(progress, 0.1, 1)))
+    return copy
+
+
+def _check_portable(other: Model) -> None:
     if other.side_graphs:
         raise EditError("The other model has training information, which merging would lose.")
     if any(isinstance(graph.source, GraphSource) and graph.source.annotated for graph in other.graphs()):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from netwright.ui.actions.action import Action, Menu
-from netwright.ui.actions.quantizing import INTEGER_INTERFACE
+from netwright.ui.actions.action import Action, Menu, on_tab
 
 if TYPE_CHECKING:
     from netwright.ui.window import MainWindow
@@ -19,6 +19,15 @@ def _job(text: str, command: str) -> Action:
 
     return Action(text, run, enabled=lambda window: window.tab and window.tab.editable, command=command)
 
+
+_INTEGER_INTERFACE = replace(
+    on_tab(
+        "Strip &Quantize and Dequantize at the Boundary",
+        lambda tab: tab.document.strip_boundary_quantization(),
+        when=lambda tab: tab.editable,
+    ),
+    command="strip_boundary_quantization",
+)
 
 JOBS = Menu(
     "&Tools",
@@ -35,6 +44,6 @@ JOBS = Menu(
         _job("In&line Functions", "inline_functions"),
         _job("&Write Inferred Shapes", "store_shapes"),
         None,
-        INTEGER_INTERFACE,
+        _INTEGER_INTERFACE,
     ),
 )
