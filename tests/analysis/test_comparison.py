@@ -35,7 +35,7 @@ def test_the_figures_are_numpys_and_the_node_is_the_weights_user():
     ((_, _, apart),) = comparison.outputs
     assert comparison.outputs[0].title == "scores (was y)"
     assert apart.absolute == pytest.approx(np.abs(a - b).max(), rel=1e-2)
-    assert apart.relative == pytest.approx((np.abs(a - b) / np.abs(a)).max(), rel=1e-2)
+    assert apart.relative == pytest.approx(np.abs(a - b).max() / np.abs(a).max(), rel=1e-2)
     assert apart.cosine == pytest.approx(np.vdot(a, b) / np.linalg.norm(a) / np.linalg.norm(b), abs=1e-5)
     assert (comparison.close, comparison.parting.node.name) == (False, "matmul24")
 
@@ -104,6 +104,16 @@ def test_an_original_that_cannot_run_is_blamed():
     with pytest.raises(RunError, match="In the original, the run stopped at Missing") as caught:
         fresh.compare(load(broken))
     assert caught.value.node is None
+
+
+def test_the_relative_error_is_not_swayed_by_values_near_zero_or_by_masks():
+    exact = np.random.default_rng(0).normal(size=1000).astype(np.float32)
+    rounded = (exact + 8).astype(np.float16).astype(np.float32) - 8
+    assert (np.abs(rounded - exact) / np.abs(exact)).max() > 0.1
+    assert deviation(exact, rounded).relative < 2e-3
+    masked = np.finfo(np.float32).min
+    assert deviation(np.float32([masked, 2]), np.float32([masked, -2])) == (4, 2, -1, False, "")
+    assert deviation(np.float32([0]), np.float32([1e-9])).relative == math.inf
 
 
 def test_deviations_of_awkward_values():

@@ -10,7 +10,7 @@ from onnx import TensorProto, helper
 
 import netwright
 from netwright.analysis.onnx import runner_engine
-from netwright.analysis.running import jobs
+from netwright.analysis.running import questions
 from netwright.errors import RunError
 from netwright.progress import ignore_progress
 from tests.layered import WIDTH, layered
@@ -93,11 +93,11 @@ def test_inner_values_are_those_of_the_runtime_until_an_edit():
 
 
 def test_few_values_are_held_at_once(monkeypatch):
-    size, pieces, original = WIDTH * 4, [], runner_engine._Session.run
+    size, pieces, original = WIDTH * 4, [], runner_engine.Session.run
     monkeypatch.setattr(runner_engine, "_PIECE_BYTES", 5 * size)
-    monkeypatch.setattr(runner_engine._Session, "run", lambda *given: pieces.append(original(*given)) or {**pieces[-1]})
+    monkeypatch.setattr(runner_engine.Session, "run", lambda *given: pieces.append(original(*given)) or {**pieces[-1]})
     with load(layered(range(20))).prepare_run().job(ignore_progress) as job:
-        kept = [port for batch in jobs.fetch(job, (30, 0), 8 * size, ignore_progress) for port, _ in batch]
+        kept = [port for batch in questions.fetch(job, (30, 0), 8 * size, ignore_progress) for port, _ in batch]
     assert (30, 0) in kept
     assert len(kept) == 8
     assert max(map(len, pieces)) == 5
@@ -225,10 +225,12 @@ def test_generated_inputs_mean_what_their_names_say():
         ({"inputs": {"x": np.ones((1, 3))}}, r"takes float32\[batch, 72\], and was given float64\[1, 3\]"),
         ({"inputs": {"x": [["a"] * WIDTH]}}, "was given string"),
         ({"inputs": {"x": [[1], [1, 2]]}}, "not an array"),
+        ({"inputs": {"x": np.full((1, WIDTH), 1e300)}}, "values that float32 cannot hold"),
+        ({"inputs": {"x": np.zeros((1, WIDTH), "M8[s]")}}, "“x” takes .* numpy's type datetime64"),
+        ({"inputs": {"x": None}}, "numpy's type object"),
         ({"dims": {"bach": 1}}, "no open dimension named “bach”"),
         ({"dims": {"batch": 2**40}}, "Cannot generate"),
         ({"library": "absent.so"}, "no custom-operator library"),
-        ({"library": __file__}, "load library"),
     ],
 )
 def test_bad_options_are_named(options, reason):
@@ -237,10 +239,11 @@ def test_bad_options_are_named(options, reason):
 
 
 def test_files_are_read_and_never_unpickled(tmp_path):
-    document, x = load(layered()), np.ones((2, WIDTH))
+    document, x = load(layered()), np.arange(2 * WIDTH, dtype=">f8").reshape(WIDTH, 2).T
     np.save(tmp_path / "x.npy", x)
     np.savez(tmp_path / "all.npz", x=x)
-    for inputs in {"x": tmp_path / "x.npy"}, tmp_path / "all.npz":
+    np.savez(tmp_path / "unnamed.npz", x)
+    for inputs in {"x": tmp_path / "x.npy"}, *(tmp_path / name for name in ("all.npz", "x.npy", "unnamed.npz")):
         np.testing.assert_equal(document.prepare_run(inputs).inputs["x"], x)
     np.save(tmp_path / "x.npy", np.array([{}]), allow_pickle=True)
     with zipfile.ZipFile(tmp_path / "all.npz", "w") as archive:
@@ -248,6 +251,24 @@ def test_files_are_read_and_never_unpickled(tmp_path):
     for inputs in {"x": tmp_path / "x.npy"}, tmp_path / "all.npz":
         with pytest.raises(netwright.DataError, match="Python objects"):
             document.run(inputs)
+
+
+def test_a_file_gives_sequences_and_encoded_strings_and_what_it_lacks_is_named(tmp_path):
+    inputs = [helper.make_tensor_sequence_value_info("parts", TensorProto.FLOAT, [None])]
+    inputs += [info("text", TensorProto.STRING, [1]), info("count", TensorProto.INT32, [1])]
+    document = load(make_model([], inputs, inputs))
+    np.savez(tmp_path / "in.npz", text=["é".encode()], **{"parts.1": [3], "parts.0": [1, 2]})
+    result = document.run(tmp_path / "in.npz")
+    assert ([each.tolist() for each in result.outputs["parts"]], result.outputs["text"]) == ([[1, 2], [3]], "é")
+    assert result.notes == ["Generated the inputs that were not given: “count”."]
+    for given, reason in [
+        ({"parts": np.float32(1)[...]}, "a list of arrays"),
+        ({"text": [b"\xff"]}, "not UTF-8"),
+        ({"count": [0.5]}, "int32 cannot hold"),
+        (tmp_path / "any.npy", "which input"),
+    ]:
+        with pytest.raises(netwright.Error, match=reason):
+            document.run(given)
 
 
 def test_a_model_cannot_configure_the_runtime(monkeypatch, tmp_path):

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from itertools import count, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from netwright import codecs
 from netwright.api.base import Editor, PathLike, collector_paused
 from netwright.errors import Error
-from netwright.graph import Model, Value
+from netwright.graph import Model, OptionalType, SequenceType, Value
 from netwright.graph.types import element_type
 from netwright.progress import Progress, ignore_progress, portion
+from netwright.text import quoted
 
 if TYPE_CHECKING:
     from netwright.analysis.diff import Diff
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     from netwright.analysis.running.runs import Run
 
 Inputs = Mapping[str, object] | PathLike | None
-"""Arrays or .npy files by the name of the input, or one .npz file."""
+"""Arrays or .npy files by the name of the input, one .npz file, or one .npy file for a model with one input."""
 
 
 class Proving(Editor):
@@ -48,12 +50,13 @@ class Proving(Editor):
         library: PathLike | None = None,
     ) -> Run:
         """`run` without computing the outputs, for looking inside a model that fails on the way to them."""
-        from netwright.analysis.running.inputs import make_inputs
+        from netwright.analysis.running.inputs import generated_notes, make_inputs
         from netwright.analysis.running.runs import Run
 
-        history, step = self.history, self.history.latest
-        feeds = make_inputs(self.model, read_inputs(self.model, inputs), dims or {}, seed)
-        return Run(self.model, feeds, seed, _path(library), lambda: history.latest is step)
+        model, history, step = self.model, self.history, self.history.latest
+        given = read_inputs(model, inputs)
+        feeds = make_inputs(model, given, dims or {}, seed)
+        return Run(model, feeds, seed, _path(library), lambda: history.latest is step, generated_notes(model, given))
 
     def compare(
         self,
@@ -105,13 +108,39 @@ def read_inputs(model: Model, inputs: Inputs) -> dict[str, object]:
 
     dtypes = {value.name: element_type(value.type) or "" for value in model.graph.inputs}
     if isinstance(inputs, str | os.PathLike):
-        return {**weights.read_npz(Path(inputs).expanduser(), dtypes)}
+        path = Path(inputs).expanduser()
+        if path.suffix.lower() == ".npy":
+            return read_inputs(model, {_only_input(model, path): path})
+        arrays = weights.read_npz(path, dtypes)
+        if list(arrays) == ["arr_0"] and "arr_0" not in dtypes:  # as numpy names an array that was given no name
+            return {_only_input(model, path): arrays["arr_0"]}
+        return _with_sequences(model, arrays)
     if not isinstance(inputs, Mapping | None):
         raise Error(f"Inputs are given by name or as a .npz file, not as {type(inputs).__name__}.")
     found = dict(inputs or {})
     for name, given in found.items():
-        if isinstance(given, os.PathLike) or (isinstance(given, str) and dtypes.get(name) != "string"):
+        if isinstance(given, os.PathLike) or (
+            isinstance(given, str) and (dtypes.get(name) != "string" or given.endswith(".npy"))
+        ):
             found[name] = weights.read_npy(Path(given).expanduser(), dtypes.get(name, ""))
+    return found
+
+
+def _only_input(model: Model, path: Path) -> str:
+    required = model.graph.required_inputs()
+    if len(required) != 1:
+        raise Error(f"{quoted(path.name)} does not say which input it is, and the model has {len(required):,}.")
+    return required[0].name
+
+
+def _with_sequences(model: Model, arrays: Mapping[str, object]) -> dict[str, object]:
+    """The items of a sequence are `name.0`, `name.1`, as in the file that a run writes."""
+    found = dict(arrays)
+    for value in model.graph.inputs:
+        wanted = value.type.element if isinstance(value.type, OptionalType) else value.type
+        keys = list(takewhile(found.__contains__, (f"{value.name}.{at}" for at in count())))
+        if keys and isinstance(wanted, SequenceType):
+            found[value.name] = [found.pop(key) for key in keys]
     return found
 
 

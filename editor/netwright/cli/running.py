@@ -30,7 +30,7 @@ def run_options(arguments: argparse.Namespace, document: Document) -> dict[str, 
     names = sorted((value.name for value in document.graph.inputs), key=len, reverse=True)
     for word in arguments.input:
         name = next((name for name in names if word.startswith(f"{name}=")), None)  # either side may hold a "="
-        if name is None and word.lower().endswith(".npz"):
+        if name is None and (word.lower().endswith(".npz") or (word.lower().endswith(".npy") and "=" not in word)):
             inputs |= read_inputs(document.model, word)
         elif "=" in word:
             name = word.partition("=")[0] if name is None else name

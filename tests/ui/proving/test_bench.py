@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import onnx
@@ -10,8 +11,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 from netwright.analysis.diff import Verb
+from netwright.errors import RunError
 from netwright.ui import proving
 from netwright.ui.proving.colours import RAMP, VERBS
+from tests.analysis.libraries import build_library, scaling
 from tests.layered import WIDTH, layered
 from tests.models import floats, make_model, odd, run
 from tests.ui.user import LEFT, wait
@@ -67,6 +70,46 @@ def test_an_edit_during_a_run_drops_it(user, document):
     document.set_attribute("leaky0", "alpha", 0.5)
     user.settle()
     assert (bench.probe.run, page(user, "Run").report.rows) == (None, ())
+
+
+def test_an_edit_that_is_taken_back_keeps_the_results_and_restarts_the_work(user, document):
+    user.will_type("1")
+    user.press("F5")
+    bench, node = proving.current_bench(user.window), document.node("leaky0")
+    report, ran = bench.reports["Run"], threading.Event()
+    compare = document.compare
+
+    def first_compare(**options):  # what a worker makes of a half-edited model
+        del document.compare
+        ran.set()
+        raise RunError("Nothing produces m0.")
+
+    document.compare = first_compare
+    bench.compare()
+    assert ran.wait(10)
+    bench.probe.show(node.outputs[0])
+    document.history.announce_no_change()
+    user.settle()
+    assert bench.reports["Compare"].headline == compare().verdict() == "The output is identical."
+    assert bench.reports["Run"] is report
+    wait(lambda: user.window.panels.bottom.pages["Tensor"].table.sheet)
+
+
+def test_a_library_is_chosen_in_the_dialog(user, tmp_path):
+    library = build_library(tmp_path, 3)
+    onnx.save(scaling(), tmp_path / "custom.onnx")
+    user.open(tmp_path / "custom.onnx")
+    user.press("F5")
+    assert user.selected.name == "scale"
+
+    def choose(dialog):
+        dialog.library.set_path(library)
+        QTest.mouseClick(dialog.run_button, LEFT)
+
+    user.will(choose)
+    user.press("Shift+F5")
+    run = proving.current_bench(user.window).probe.run
+    np.testing.assert_allclose(run.outputs["y"], 1 - 3 * run.inputs["x"], rtol=1e-6)
 
 
 def test_a_file_gives_an_input_and_the_first_nan_is_found(user, document, tmp_path):

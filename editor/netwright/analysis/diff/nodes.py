@@ -30,19 +30,10 @@ class NodeMatcher:
             pairs.read_in_one_place(*ends)
         if former_names is not None or self._names_agree():
             self._pair_by(name)
-        weighted = (
-            [(side.label[node], node) for node in side.weighted if node in side.unpaired] for side in (old, new)
-        )
-        self._add(pairs_by_key(*weighted))
+        self._add(pairs_by_key(old.labelled(old.weighted), new.labelled(new.weighted)))
         self._settle()
         if old.unpaired and new.unpaired:
-            pairs.suggested += pairs_by_key(  # what no output depends on
-                *(
-                    [(side.label[node], node) for node in side.unpaired if not side.use_counts[node]]
-                    for side in (old, new)
-                ),
-                in_order=True,
-            )
+            pairs.suggested += pairs_by_key(old.labelled(old.dead_ends()), new.labelled(new.dead_ends()), in_order=True)
             self._settle()
             self._pair_by(lambda node: (name(node), node.name))
             self._settle()
@@ -58,6 +49,8 @@ class NodeMatcher:
 
     def _names_agree(self) -> bool:
         """Whether the graphs share names, and each means the same in both, but for nodes that only one of them has."""
+        if any(former.name != value.name for former, value in self._outputs):
+            return False
         old, new = self._old, self._new
         before, after = (
             {value.name: node for node in side.unpaired for value in node.outputs if value} for side in (old, new)
@@ -68,7 +61,11 @@ class NodeMatcher:
             if old.label[former] != new.label[node]:
                 return False
             for one, two in zip(old.sources[former], new.sources[node], strict=False):
-                if one.name != two.name and one.name in after and two.name in before:
+                removed, added = (
+                    one.name in before and one.name not in after,
+                    two.name in after and two.name not in before,
+                )
+                if one.name != two.name and not (removed or added):
                     return False
         return len(shared) > max(len(before), len(after)) / 2
 

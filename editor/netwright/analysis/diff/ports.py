@@ -43,7 +43,7 @@ def _name_unless_numbered(value: Value) -> str | None:
 
 def _kind(type: Type | None) -> Hashable:
     if not isinstance(type, TensorType):
-        return type.__class__
+        return type.__class__.__name__
     return type.dtype, type.shape and tuple(dim if isinstance(dim, int) else None for dim in type.shape)
 
 

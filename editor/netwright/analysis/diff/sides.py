@@ -37,6 +37,13 @@ class Side:
         self.use_counts = Counter([value.producer for value in chain(graph.outputs, *self.sources.values())])
         """How often the results of each node are read, by nodes or as outputs."""
 
+    def labelled(self, nodes: list[Node]) -> list[tuple[int, Node]]:
+        """Those that are unpaired, each after its label."""
+        return [(self.label[node], node) for node in nodes if node in self.unpaired]
+
+    def dead_ends(self) -> list[Node]:
+        return [node for node in self.unpaired if not self.use_counts[node]]
+
     def unpaired_above(self, start: Node, count: int) -> dict[Node, int]:
         """`start` and the nearest unpaired nodes that lead to it, `count` at most, with their distances."""
         found, waiting = {start: 0}, [start]

@@ -13,8 +13,9 @@ import numpy as np
 from netwright.analysis.diff import Matching
 from netwright.analysis.running.data import Data
 from netwright.analysis.running.deviation import Deviation, deviation, incomparable, tolerance
+from netwright.analysis.running.fitting import fitted
 from netwright.analysis.running.formats import Refusal
-from netwright.analysis.running.inputs import dims_from, fitted, make_inputs
+from netwright.analysis.running.inputs import dims_from, generated_notes, make_inputs
 from netwright.analysis.running.runs import Run, ask_child
 from netwright.analysis.titles import node_title
 from netwright.analysis.weights import weights
@@ -102,7 +103,9 @@ def compare_models(
         for value in new_model.graph.required_inputs():
             if value not in matching.values and value.name not in given and value in inner:  # the front was cut off
                 feeds[value] = fitted(value, old.value(inner[value], portion(progress, 0.2, 0.2)))
-    new = Run(new_model, feeds, seed, library).execute(portion(progress, 0.2, 0.4))
+    new = Run(new_model, feeds, seed, library, notes=generated_notes(new_model, given)).execute(
+        portion(progress, 0.2, 0.4)
+    )
     allowed = max(_coarsest_tolerance(old_model), _coarsest_tolerance(new_model))
     counterparts = inner | {value: former for former, value in ports.outputs}
     result = Comparison(_compare_outputs(old, new, counterparts, allowed, portion(progress, 0.4, 0.4)), notes=new.notes)

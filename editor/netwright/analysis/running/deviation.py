@@ -18,10 +18,10 @@ class Deviation(NamedTuple):
     absolute: float = 0.0
     """The largest."""
     relative: float = 0.0
-    """The largest, over the elements that are not 0 in the reference."""
+    """`absolute` over the largest magnitude in the reference. Element by element, it would measure nearness to 0."""
     cosine: float = 1.0
     close: bool = True
-    """Whether rounding explains it: `absolute` is within the `tolerance` of the reference's largest magnitude."""
+    """Whether rounding explains it: `relative` is within the `tolerance`."""
     mismatch: str = ""
     """Why there are no figures."""
 
@@ -73,7 +73,7 @@ def _blocks(pairs: list[tuple[Array, Array]]) -> Iterator[tuple[Array, Array]]:
 
 def measure(blocks: Iterable[tuple[Array, Array]], allowed: float) -> Deviation:
     """The deviation of numbers that come a flat block at a time, the reference first."""
-    absolute = relative = scale = 0.0
+    absolute = scale = 0.0
     products = np.zeros(3)
     with np.errstate(all="ignore"):
         for one, two in blocks:
@@ -81,15 +81,20 @@ def measure(blocks: Iterable[tuple[Array, Array]], allowed: float) -> Deviation:
             wide = np.result_type(one, two, np.float64)
             equal = (one == two) | (np.isnan(one) & np.isnan(two))
             least = 1 if one.dtype.kind in "iu" and two.dtype.kind in "iu" else 0  # floats round large integers
-            finite = np.isfinite(one) & np.isfinite(two)
+            finite = np.isfinite(one) & np.isfinite(two) & ~(equal & _is_extreme(one))
             a, b = np.where(finite, one, 0).astype(wide), np.where(finite, two, 0).astype(wide)
             errors = np.where(equal, 0, np.where(finite, np.maximum(np.abs(a - b), least), np.inf))
             absolute = max(absolute, float(errors.max(initial=0)))
-            relative = max(relative, float((errors / np.abs(a)).max(initial=0, where=~equal & (one != 0))))
             scale = max(scale, float(np.abs(a).max(initial=0)))
             products += np.vdot(a, b).real, np.vdot(a, a).real, np.vdot(b, b).real
         lengths = np.sqrt(products[1]) * np.sqrt(products[2])
         cosine = float(np.clip(products[0] / lengths, -1, 1)) if lengths else 0.0
     if not absolute:
         return Deviation()
-    return Deviation(absolute, relative, cosine if math.isfinite(absolute) else math.nan, absolute <= allowed * scale)
+    relative = absolute / scale if scale else math.inf
+    return Deviation(absolute, relative, cosine if math.isfinite(absolute) else math.nan, relative <= allowed)
+
+
+def _is_extreme(array: Array) -> Array:
+    """Masks use the ends of a type's range for infinity. Beside those, any error would look like nothing."""
+    return np.abs(array) == np.finfo(array.dtype).max if array.dtype.kind == "f" else np.zeros(array.shape, bool)

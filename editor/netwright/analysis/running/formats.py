@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol, cast
 
 from netwright.analysis.running.data import Data
 from netwright.codecs.storage import FileStore
-from netwright.errors import RunError
+from netwright.errors import Error, RunError
 from netwright.graph import Model, Node
 from netwright.progress import Progress
 
@@ -28,12 +28,18 @@ class Job(NamedTuple):
     """By the position of the input."""
     seed: int
     library: Path | None
+    one_by_one: bool = False
+    """Whether a trace gives each node's results before it touches the next node, which is slow."""
 
 
 class Refusal(RunError):
     """As the child process raises it: the end of a sentence, and the number of the node."""
 
     node: int | None
+
+
+class LibraryError(Error):
+    """The custom-operator library cannot be used, which is no fault of any model or node."""
 
 
 class Runner(Protocol):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -12,11 +12,12 @@ from typing import Any
 
 from netwright import child, ops
 from netwright.analysis.running.data import Data
-from netwright.analysis.running.formats import Job, Port, Refusal, runner
+from netwright.analysis.running.formats import Job, LibraryError, Port, Refusal, runner
 from netwright.analysis.shapes.order import dependency_order
 from netwright.analysis.titles import node_title
 from netwright.errors import DataError, RunError
 from netwright.graph import Function, Model, Node, Value
+from netwright.ops.catalog import constant_from
 from netwright.progress import Progress, ignore_progress, portion
 from netwright.text import counted, quoted
 
@@ -26,7 +27,9 @@ _ROOM = 128 << 20
 
 def ask_child(function: str, *arguments: object, progress: Progress, **options: Any) -> Any:
     """A runtime reports nothing while it works, so only the user decides that it has taken too long."""
-    return child.call(f"{__package__}.jobs:{function}", *arguments, progress=progress, patience=math.inf, **options)
+    return child.call(
+        f"{__package__}.questions:{function}", *arguments, progress=progress, patience=math.inf, **options
+    )
 
 
 class Run:
@@ -39,10 +42,11 @@ class Run:
         seed: int = 0,
         library: Path | None = None,
         is_current: Callable[[], bool] = lambda: True,
+        notes: Sequence[str] = (),
     ) -> None:
         """`library` holds custom operators. `is_current` says whether the model is still as it was."""
         if library and not library.is_file():
-            raise DataError(f"There is no custom-operator library at {quoted(str(library))}.")
+            raise LibraryError(f"There is no custom-operator library at {quoted(str(library))}.")
         self.model = model
         self.feeds = feeds
         self._seed = seed
@@ -51,23 +55,52 @@ class Run:
         self._inner: dict[Value, Data] = {}
         self.inputs = {value.name: data for value, data in feeds.items()}
         self.results: dict[Value, Data] = {}
-        self.outputs: dict[str, Data] = {}
-        """The `results` by name."""
         self.seconds = 0.0
-        self.notes: list[str] = []
+        self._notes = notes
+        self._seeded: list[str] = []
+
+    @property
+    def outputs(self) -> dict[str, Data]:
+        """The `results` by name."""
+        return {value.name: data for value, data in self.results.items()}
+
+    @property
+    def notes(self) -> list[str]:
         """What a reader of the results should know."""
+        return [*self._notes, *self._seeded]
 
     def execute(self, progress: Progress = ignore_progress) -> Run:
         """Compute the outputs. After a `RunError`, the values before its node can still be asked for."""
         if not self.model.graph.outputs:
             raise RunError("The model has no outputs, so there is nothing to compute.")
-        outputs, self.seconds = self._ask("run", progress=progress)
+        try:
+            outputs, self.seconds = self._ask("run", progress=progress)
+        except child.ChildError as crash:
+            node = self._fatal_node(progress)
+            raise RunError(f"The run stopped at {node_title(node)}. {crash}" if node else str(crash), node) from crash
         self.results = dict(zip(self.model.graph.outputs, outputs, strict=True))
-        self.outputs = {value.name: data for value, data in self.results.items()}
         if random := list(filter(runner(self.model).is_random, self._nodes)):
             named = ", ".join([*map(node_title, random[:3]), *["…"] * (len(random) > 3)])
-            self.notes = [f"Seeded {counted(len(random), 'random node')}: {named}."]
+            self._seeded = [f"Seeded {counted(len(random), 'random node')}: {named}."]
         return self
+
+    def _fatal_node(self, progress: Progress) -> Node | None:
+        """The one at which the child process dies again."""
+        finished: list[int] = []
+        try:
+            self._ask("finished_nodes", progress=progress, on_partial=finished.append)
+        except child.ChildError:
+            if finished or not self._library:  # or else it may have died loading the library
+                nodes = dependency_order(self.model.graph, progress).nodes
+                left = nodes[nodes.index(self._nodes[finished[-1]]) + 1 :] if finished else nodes
+                return next((node for node in left if not constant_from(self.model, node)), None)
+        return None
+
+    def copy(self) -> Run:
+        """With the inputs and outputs, and nothing else that has been worked out."""
+        run = Run(self.model, self.feeds, self._seed, self._library, self._is_current, self.notes)
+        run.results, run.seconds = self.results, self.seconds
+        return run
 
     def knows(self, value: Value) -> bool:
         """Whether `value` can answer without running anything."""
@@ -150,9 +183,12 @@ class Run:
                 borrowed = writer.write_snapshot(model, path, progress)
             except OSError as error:
                 raise DataError(f"Cannot write a copy of the model to run: {error.strerror}.") from error
-            yield Job(
-                writer.ENGINE, path, [self._numbers[node] for node in order.nodes], feeds, self._seed, self._library
-            )
+            numbers = [self._numbers[node] for node in order.nodes]
+            try:
+                yield Job(writer.ENGINE, path, numbers, feeds, self._seed, self._library)
+            finally:
+                if self._library:  # its code would stay loaded, also after it is rebuilt or no longer chosen
+                    child.stop_children()
         for store in borrowed:
             if not store.is_at(store.path):
                 raise DataError(f"{quoted(store.path.name)} was written while the model ran; run it again.")

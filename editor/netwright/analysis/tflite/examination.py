@@ -25,6 +25,7 @@ UNAVAILABLE = "LiteRT is not installed, since it has no build for this system, s
 _MOST_COPIED = 4096  # bytes of a buffer; no larger one decides a shape
 _NODE = re.compile(r"Node number (\d+) \(\S+\) failed to (?:prepare|invoke)\.?")
 _NOISE = re.compile(r"\S+\.(?:cc|h):\d+\s*|Failed to apply the default TensorFlow Lite delegate.*")
+_ADVICE = re.compile(r"(?:See instructions:|Make sure you apply/link).*", re.DOTALL)  # for those who build LiteRT
 
 
 def infer(
@@ -93,7 +94,9 @@ def _refused(model: Model, refusal: str) -> Iterator[Problem]:
 def read_refusal(refusal: str) -> tuple[str, int | None]:
     """LiteRT's error as a sentence, and the number of the node of the main graph that it blames, if any."""
     places = _NODE.findall(refusal)  # from the innermost subgraph outwards
-    cause = " ".join(_NOISE.sub("", _NODE.split(refusal)[0]).split()).rstrip(".") or "it gives no reason"
+    cause = (
+        " ".join(_NOISE.sub("", _ADVICE.sub("", _NODE.split(refusal)[0])).split()).rstrip(".") or "it gives no reason"
+    )
     subject = "this node" if places else "the model"
     return f"LiteRT refuses {subject}: {shorten(printable(cause), 300)}.", int(places[-1]) if places else None
 

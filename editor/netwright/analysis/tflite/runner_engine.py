@@ -16,7 +16,7 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from netwright import codecs
 from netwright.analysis.running.data import Data
-from netwright.analysis.running.formats import Job, Port, Refusal
+from netwright.analysis.running.formats import Job, LibraryError, Port, Refusal
 from netwright.analysis.tflite.examination import read_refusal
 from netwright.analysis.tflite.runner import is_random, write_snapshot
 from netwright.codecs.tflite.composing import source_of
@@ -40,7 +40,7 @@ def trace(job: Job, progress: Progress) -> Iterator[tuple[Port, Data]]:
     while start < end:
         progress(start / len(nodes))
         stop, size = start, 0
-        while stop < end and size < _PASS_BYTES:
+        while stop < end and size < _PASS_BYTES and not (job.one_by_one and stop > start):
             size += sum(_stored_size(value) for value in nodes[stop].outputs if value)
             stop += 1
         wanted = {
@@ -117,7 +117,7 @@ class _Parts:
 def _invoke(job: Job, path: Path, feeds: Mapping[int, Data], warm: bool = False) -> tuple[list[Data], float]:
     """On the plain kernels, which fuse nothing. Some models run only on the default delegate."""
     if job.library:
-        raise Refusal("LiteRT cannot load custom operators from a library")
+        raise LibraryError("LiteRT cannot load custom operators from a library.")
     refusals = []
     for resolver in OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES, OpResolverType.BUILTIN:
         try:

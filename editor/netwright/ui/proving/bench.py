@@ -42,6 +42,7 @@ class Bench(QObject):
         self._window, self._tab, self._document = window, tab, tab.document
         self._pages = Pages.of(window)
         self._task: Task | None = None
+        self._start_again: Callable[[], None] | None = None
         self._counting: Task | None = None
         self._diffed: Path | None = None
         self._store = tab.document.origin.store
@@ -187,6 +188,7 @@ class Bench(QObject):
                 done(found[1])
 
             self._start(RUN, label, ask, adopt)
+            self._start_again = start
 
         self._when_set_up(start)
 
@@ -203,6 +205,7 @@ class Bench(QObject):
         if self._task:
             self._task.abandon()
         self._task = run_task(self, work, done, failed)
+        self._start_again = partial(self._start, page, label, work, done)
         self._tab.busy_card.watch(self._task, label)
 
     @property
@@ -221,10 +224,21 @@ class Bench(QObject):
             self._tab.browser.reveal([node])
 
     def _follow_edit(self, primitives: Sequence[object]) -> None:
+        if not primitives:
+            self._follow_rollback()
+            return
         if self._task and self._task.running:
             self._task.abandon()
             self._window.say("Stopped, since the model was edited.")
         self._outdate((RUN, COMPARE, DIFF), "The model has been edited since.")
+
+    def _follow_rollback(self) -> None:
+        """Finished results hold after an edit that was taken back, but workers may have read the model half-edited."""
+        self.probe.restart()
+        if self._task and self._task.running and self._start_again:
+            self._start_again()
+        if self._counting and self._counting.running:
+            self._count()
 
     def _follow_save(self) -> None:
         origin = self._document.origin

@@ -28,6 +28,7 @@ class Probe(QObject):
         self._window, self._tab = window, tab
         self._task: Task | None = None
         self._title: str | None = None
+        self._value: Value | None = None
         self.run: Run | None = None
         tab.canvas.selection_changed.connect(self._follow_selection)
 
@@ -48,6 +49,14 @@ class Probe(QObject):
         if self._is_ours:
             self._view.clear()
         self._title = None
+
+    def restart(self) -> None:
+        """Drop whatever workers have found out about the run, and fetch again the value that is on its way."""
+        self.run = self.run and self.run.copy()
+        if self._task and self._task.running:
+            self._task.abandon()
+            if self._value and self._is_ours:
+                self.show(self._value)
 
     def selected(self) -> Value | None:
         """A node stands for its first output."""
@@ -72,6 +81,7 @@ class Probe(QObject):
         assert run
         if self._task:
             self._task.abandon()
+        self._value = value
         self._window.panels.bottom.open(TENSOR)
         title = f"{value.name} in the last run"
         hidden = "" if self._tab.browser.faces.constant(value) else run.why_hidden(value)
@@ -92,7 +102,8 @@ class Probe(QObject):
                 self._display(None, title, str(error))
 
         self._task = run_task(self, work, done, failed)
-        self._tab.busy_card.watch(self._task, "Running…")
+        if not self._tab.busy_card.busy:  # a comparison or a save keeps its progress and its Cancel
+            self._tab.busy_card.watch(self._task, "Running…")
 
     def _display(self, tensor: Tensor | None, title: str, message: str = "") -> None:
         self._title = title

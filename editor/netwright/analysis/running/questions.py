@@ -1,4 +1,4 @@
-"""What the child process does with the engine of any format."""
+"""What the child process is asked about a run, answered with the engine of any format."""
 
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping
@@ -38,6 +38,12 @@ def fetch(job: Job, wanted: Port, room: int, progress: Progress) -> Iterator[lis
             raise
     while kept:
         yield [kept.popleft() for _ in range(min(_BATCH, len(kept)))]
+
+
+def finished_nodes(job: Job, progress: Progress) -> Iterator[int]:
+    """For finding the node that kills the process."""
+    for (number, _), _ in engine(job).trace(job._replace(one_by_one=True), progress):
+        yield number
 
 
 def first_non_finite(job: Job, progress: Progress) -> Port | None:
