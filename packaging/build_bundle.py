@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from environments import PACKAGING, PINNED, ROOT, Environment
+from licence_texts import gather
 
 _BUILD, _DIST = ROOT / "build" / "bundle", ROOT / "dist"
 
@@ -16,13 +17,11 @@ def main() -> None:
     parser.add_argument(
         "--licences",
         type=Path,
-        default=Path("/usr/share/common-licenses"),
+        required=sys.platform != "linux",
         metavar="FOLDER",
-        help="where the files LGPL-3, GPL-3 and Apache-2.0 are, which some wheels leave out (default: %(default)s)",
+        help="what licence_texts.py has gathered on Debian or Ubuntu; there, it runs by itself",
     )
-    licences = parser.parse_args().licences.absolute()
-    if not (licences / "LGPL-3").is_file():
-        parser.error(f"Qt's licence must go with the bundle, and there is no {licences / 'LGPL-3'}")
+    licences = (parser.parse_args().licences or gather(_BUILD / "licences")).absolute()
 
     environment = Environment(_BUILD / "venv")
     environment.install(*PINNED, f"{ROOT}[bundle]")

@@ -20,7 +20,9 @@ contributors, under the GNU Lesser General Public License, version 3, whose text
 libraries, in the bundle's folders PySide6 and shiboken6, and you may replace them with your own builds.
 
 Their source: https://download.qt.io/official_releases/qt/ and https://download.qt.io/official_releases/QtForPython/
-The code of others within Qt, ICU among it: https://doc.qt.io/qt-6/licenses-used-in-qt.html
+
+Qt holds code of others. The sections headed "Within Qt" have its notices as Debian or Ubuntu publish them, which may be
+for other versions. Qt's own list is at https://doc.qt.io/qt-6/licenses-used-in-qt.html
 """
 
 
@@ -32,6 +34,8 @@ def notices(files: Iterable[Path], standard_texts: Path) -> str:
         if distribution.name != "netwright" and _contributes(distribution, bundled):
             if distribution.name.lower().startswith("pyside6"):
                 sections["Qt"] = _QT.format(version=distribution.version)
+                within = sorted((standard_texts / "within-qt").iterdir())
+                sections.update((f"Within Qt: {path.name}", _read(path)) for path in within)
             sections[f"{distribution.name} {distribution.version}"] = _licence(distribution, standard_texts)
     sections.update(_system_libraries(bundled))
     rule = "=" * 80

@@ -22,10 +22,12 @@ jobs:
   licences:
     runs-on: ubuntu-24.04
     steps:
+      - uses: actions/checkout@v4
+      - run: sudo apt-get update && python3 packaging/licence_texts.py build/licences
       - uses: actions/upload-artifact@v4
         with:
           name: licences
-          path: /usr/share/common-licenses
+          path: build/licences
           retention-days: 1
 
   build:
