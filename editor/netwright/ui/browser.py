@@ -73,7 +73,7 @@ class Browser(QObject):
 
     def work(
         self, work: Callable[[Progress], Result], done: Callable[[Result], None], again: Callable[[], None]
-    ) -> None:
+    ) -> Task:
         """Prepare a diagram in the background, instead of any other. `again` starts over after an edit."""
         if self._pending:
             self._pending[0].abandon()
@@ -88,8 +88,9 @@ class Browser(QObject):
                 self.failed.emit(error)
             self.view_changed.emit()
 
-        self._pending = run_task(self, work, finished, stopped), again
-        self.started.emit(self._pending[0])
+        self._pending = (task := run_task(self, work, finished, stopped)), again
+        self.started.emit(task)
+        return task
 
     def redraw(self, view: View, aim: Aim | None = None, then: Callable[[], None] = lambda: None) -> None:
         """Lay `view` out afresh, and show it. By default what is in the middle of the canvas stays there."""

@@ -12,6 +12,15 @@ PATIENCE = 350  # ms; quick work shows nothing
 STEPS = 1000
 
 
+class ProgressBar(QProgressBar):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, maximum=STEPS, textVisible=False)
+        self.setAccessibleName("Progress")
+
+    def show_done(self, share: float) -> None:
+        self.setValue(round(share * STEPS))
+
+
 class BusyCard(QFrame):
     """Floats in the middle of its parent for as long as the task that it watches runs."""
 
@@ -21,7 +30,7 @@ class BusyCard(QFrame):
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self._task: Task | None = None
         self._label = Line(self)
-        self._bar = QProgressBar(self, maximum=STEPS, textVisible=False)
+        self._bar = ProgressBar(self)
         self.cancel_button = QPushButton("Cancel", self)
         self.cancel_button.clicked.connect(self.cancel)
         grid = QGridLayout(self)
@@ -38,7 +47,7 @@ class BusyCard(QFrame):
     def watch(self, task: Task, label: str) -> None:
         self._task = task
         self._label.setText(label)
-        self._bar.setValue(0)
+        self._bar.show_done(0)
         task.progressed.connect(self._advance)
         task.destroyed.connect(self._check)
         self._timer.start()
@@ -52,7 +61,7 @@ class BusyCard(QFrame):
             self._task.cancel()
 
     def _advance(self, done: float) -> None:
-        self._bar.setValue(round(done * STEPS))
+        self._bar.show_done(done)
         self._center()
 
     def _appear(self) -> None:

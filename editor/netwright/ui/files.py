@@ -18,6 +18,7 @@ from netwright.progress import Progress, portion
 from netwright.text import quoted
 from netwright.ui import dialogs, theme
 from netwright.ui.diagram.view import View, draw
+from netwright.ui.sweeping import Sweeper
 from netwright.ui.tab import ModelTab, Opening
 from netwright.ui.tasks import run_task
 
@@ -42,6 +43,7 @@ class Files(QObject):
         super().__init__(window)
         self._window = window
         self._guard: Guard | None = None
+        self._sweeper = Sweeper(window)
         self._pictured = QTimer(self, singleShot=True, interval=0)
 
     def start(self) -> None:
@@ -114,6 +116,7 @@ class Files(QObject):
             return guard.journal_for(document, title) if guard else None
 
         tab = ModelTab(Opening(source, title, prepare, view_of), self._window.settings.preferences)
+        tab.closing.connect(self._sweeper.sweep_at_next_pause)
         tab.saved.connect(lambda: self._note_recent(tab))
         return tab
 

@@ -20,7 +20,8 @@ from netwright.ui.diagram.faces import NodeFaces, Terminal, terminal_face
 from netwright.ui.diagram.view import View
 
 _QUICK_TO_LAY_OUT = 1500  # boxes
-_QUICK_TO_GATHER = 25_000  # nodes
+_QUICK_TO_GATHER = 5000  # nodes and boxes
+_MOMENT = 0.07  # seconds for which an edit to more waits for its picture
 _REMEMBERED = 8
 
 
@@ -98,10 +99,10 @@ class Follower:
             else:
                 browser.redraw(view)
 
-        if len(view.graph.nodes) <= _QUICK_TO_GATHER:
+        if max(len(view.graph.nodes), len(base.is_frame)) <= _QUICK_TO_GATHER:
             show(carried(ignore_progress))
         else:
-            browser.work(carried, show, lambda: self._carry_over(view, base, None))
+            browser.work(carried, show, lambda: self._carry_over(view, base, None)).hurry(_MOMENT)
 
 
 def _touched(change: Change) -> set[Node]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from netwright import api
@@ -132,7 +132,7 @@ class ModelTab(QWidget):
             self.browser.configure(preferences.horizontal, preferences.names, preferences.attributes)
 
     def shut(self) -> None:
-        """Stop all work, and let the model's memory go."""
+        """Stop all work, and let go of the model."""
         self.closing.emit()
         self.loading.abandon()
         if self.journal:
@@ -141,7 +141,6 @@ class ModelTab(QWidget):
             self.document.history.attendant = Attendant()
             self.document.history.unsubscribe(self._note_change)
             self.document.history.unsubscribe(self._follow_edit)
-        self.destroyed.connect(lambda: QTimer.singleShot(_LETTING_GO, _free_closed_models))
         self.deleteLater()
 
     def show_notice(self, topic: str, text: str, choices: Mapping[str, Callable[[], object]] | None = None) -> None:
@@ -225,9 +224,11 @@ class ModelTab(QWidget):
 
     def _follow_edit(self, primitives: Sequence[Primitive]) -> None:
         change = self._change
+        types = self.examiner.types
         self.examiner.follow(change)
+        if self.examiner.types is types:  # the stored ones, which are also shown, may still have changed
+            self._show_types()
         self.follower.follow(change)
-        self._show_types()
         if self.browser.view.graph in change.rewired:
             self.rewired.emit()
         self.state_changed.emit()
@@ -248,17 +249,6 @@ class ModelTab(QWidget):
         self.canvas.mark(errors=marks["error"], warnings=marks["warning"])
 
 
-_LETTING_GO = 300  # ms in which the panels' old pages and the abandoned workers drop a closed model
-
-
-def _free_closed_models() -> None:
-    """A model is full of cycles, and was frozen out of the collector's sight when it was loaded."""
-    gc.unfreeze()
-    gc.collect()
-    gc.collect()  # Qt lets go of some of it only while the first frees its own objects
-    gc.freeze()
-
-
 def _load(opening: Opening, preferences: Preferences, progress: Progress) -> _Loaded:
     with api.collector_paused():
         source = opening.source
@@ -267,5 +257,5 @@ def _load(opening: Opening, preferences: Preferences, progress: Progress) -> _Lo
         faces, cache = NodeFaces(document.model, preferences.names, preferences.attributes), LayoutCache()
         view = opening.view_of(document.model)
         drawn = draw(document.model, view, faces, cache, portion(progress, 0.4, 1))
-        gc.freeze()  # going through a large model stalls every later collection; see `_free_closed_models`
+        gc.freeze()  # going through a large model stalls every later collection; see `sweeping`
     return _Loaded(document, journal, faces, cache, *drawn)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
 
 from netwright.errors import CancelledError, Error
 from netwright.progress import Progress
@@ -75,6 +75,12 @@ class Task(QObject):
         """Stop the work, and hear no more of it."""
         self._cancelled = True
         self._callbacks = None
+
+    def hurry(self, seconds: float) -> None:
+        """Wait that long for the work, and if it ends, call back at once."""
+        self._thread.join(seconds)
+        if not self._thread.is_alive():
+            QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
 
     def _progress(self, done: float) -> None:
         if not _window_idle.is_set():

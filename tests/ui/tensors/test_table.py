@@ -3,12 +3,13 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication
 
 import netwright
 from netwright.analysis.weights import weights
 from netwright.graph import DTYPES, ArrayTensor, numpy_dtype
 from netwright.ops.fitting import fit
+from netwright.ui import dialogs
 from netwright.ui.tensors.cells import format_cells, parse_cell
 from tests.models import ODD, odd, save_external, weighty
 from tests.tensors import Counting
@@ -152,7 +153,7 @@ def test_a_changed_or_missing_file_is_reported_in_place(view, tmp_path):
 
 
 def test_export(qtbot, view, tmp_path, monkeypatch):
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *args: (str(tmp_path / args[2]), ""))
+    monkeypatch.setattr(dialogs, "choose_destination", lambda parent, title, suggestion, kinds: tmp_path / suggestion)
     view.show_tensor(ArrayTensor(np.array([1.5], numpy_dtype("bfloat16"))), "../a/b")
     view.export_action.trigger()
     settle(qtbot, view)
@@ -161,3 +162,11 @@ def test_export(qtbot, view, tmp_path, monkeypatch):
     view.export_to(tmp_path / "absent" / "w.npy")
     settle(qtbot, view)
     assert view.notice.plain.startswith("Cannot write")
+
+
+def test_the_table_takes_the_room_of_the_statistics(qtbot, view):
+    view.show_tensor(ArrayTensor(np.zeros((4, 300), np.float32)), "w")
+    columns = len(view.table.visible_texts()[0])
+    view.statistics_action.trigger()
+    qtbot.waitUntil(lambda: len(view.table.visible_texts()[0]) > columns)
+    assert not view.summary.isVisible()

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QGuiApplication, QKeySequence
 
 from netwright import codecs
 from netwright.ui.actions import editing
-from netwright.ui.actions.action import Action, Keys, Menu
+from netwright.ui.actions.action import Action, Keys, Menu, on_tab
 from netwright.ui.files import Files
 
 if TYPE_CHECKING:
@@ -74,11 +74,21 @@ FILE = Menu(
         None,
         *editing.TRANSFERS,
         None,
+        on_tab(
+            "Copy the File's Path",
+            lambda tab: QGuiApplication.clipboard().setText(str(tab.path)),
+            when=lambda tab: tab.path,
+        ),
         Action(
             "&Close",
             lambda window: window.files.close(window.tab) if window.tab else None,
             ("Ctrl+W",),
             enabled=lambda window: window.tab,
+        ),
+        Action(
+            "Close Other Ta&bs",
+            lambda window: window.close_other_tabs(),
+            enabled=lambda window: window.tabs.count() > 1,
         ),
         Action("&Quit", lambda window: window.close(), ("Ctrl+Q",)),
     ),

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtGui import QKeySequence
 
 from netwright.analysis import topology
 from netwright.analysis.groups import Group
@@ -53,8 +53,8 @@ def _focusing(text: str, move: Callable[[workspace.Workspace], None], key: str) 
     return Action(text, lambda window: move(window.panels), (key,), enabled=lambda window: window.ready_tab)
 
 
-def _with_other_tabs(text: str, run: Callable[[MainWindow], None], *keys: Keys) -> Action:
-    return Action(text, run, keys, enabled=lambda window: window.tabs.count() > 1)
+def _stepping(text: str, by: int, *keys: Keys) -> Action:
+    return Action(text, lambda window: window.step_tab(by), keys, enabled=lambda window: window.tabs.count() > 1)
 
 
 def _side_panel(text: str, attribute: str, key: str, icon: str) -> Action:
@@ -265,20 +265,6 @@ _FOCUS = Menu(
     ),
 )
 
-_TABS = Menu(
-    "&Tabs",
-    (
-        _with_other_tabs("&Next Tab", lambda window: window.step_tab(1), "Ctrl+Tab", "Ctrl+PgDown"),
-        _with_other_tabs("&Previous Tab", lambda window: window.step_tab(-1), "Ctrl+Shift+Tab", "Ctrl+PgUp"),
-        _with_other_tabs("Close &Other Tabs", lambda window: window.close_other_tabs()),
-        on_tab(
-            "&Copy the File's Path",
-            lambda tab: QGuiApplication.clipboard().setText(str(tab.path)),
-            when=lambda tab: tab.path,
-        ),
-    ),
-)
-
 GO = Menu(
     "&Go",
     (
@@ -316,6 +302,7 @@ GO = Menu(
         ),
         None,
         _FOCUS,
-        _TABS,
+        _stepping("Ne&xt Tab", 1, "Ctrl+Tab", "Ctrl+PgDown"),
+        _stepping("Previous &Tab", -1, "Ctrl+Shift+Tab", "Ctrl+PgUp"),
     ),
 )

@@ -1,20 +1,21 @@
 """Where the camera goes when a new diagram takes the place of the one on the canvas."""
 
-import math
-from collections.abc import Iterable
-
+import numpy as np
 from PySide6.QtCore import QPointF
 
 from netwright.analysis.groups import Group
 from netwright.ui.canvas.camera import Camera
 from netwright.ui.canvas.widget import Canvas
 from netwright.ui.diagram.contents import Subject
-from netwright.ui.diagram.diagram import Area, Diagram
+from netwright.ui.diagram.diagram import Area, Diagram, Indices
 
 
-def middle_first(diagram: Diagram, boxes: Iterable[int], seen: Area) -> list[int]:
-    """`boxes` by their distance from the middle of what is `seen`. Frames come last."""
-    return sorted(boxes, key=lambda box: (diagram.is_frame[box], math.dist(diagram.area(box).center, seen.center)))
+def middle_first(diagram: Diagram, seen: Area) -> Indices:
+    """The boxes in what is `seen`, by their distance from its middle. Frames come last."""
+    boxes = diagram.box_extents.touching(seen)
+    corners = diagram.geometry.boxes[boxes]
+    distances = np.linalg.norm((corners[:, :2] + corners[:, 2:]) / 2 - seen.center, axis=1)
+    return boxes[np.lexsort((distances, diagram.is_frame[boxes]))]
 
 
 def holding_still(canvas: Canvas, new: Diagram) -> Camera | None:
@@ -23,9 +24,9 @@ def holding_still(canvas: Canvas, new: Diagram) -> Camera | None:
     if old is None or canvas.at_start:
         return None
     seen = canvas.camera.area(canvas.size())
-    visible = set(old.box_extents.touching(seen).tolist())
-    selected = [box for box in map(old.anchor_of, canvas.selection[:20]) if box in visible]
-    for box in (*selected, *middle_first(old, visible, seen)[:200], old.nearest_box(*seen.center)):
+    visible = middle_first(old, seen)
+    selected = [box for box in map(old.anchor_of, canvas.selection[:20]) if box is not None and box in visible]
+    for box in (*selected, *visible[:200].tolist(), old.nearest_box(*seen.center)):
         if box is not None and (camera := holding_box(canvas, old.contents.subjects[box], new)):
             return camera
     return None

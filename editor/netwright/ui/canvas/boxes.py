@@ -58,6 +58,8 @@ class BoxPainter:
     def text(
         self, painter: QPainter, text: str, font: Font, color: QColor, x: float, middle: float, room: float
     ) -> None:
+        if not text:
+            return
         painter.setFont(self._fonts[font])
         painter.setPen(color)
         if not text.isascii() or font.width(text) > room + 1:

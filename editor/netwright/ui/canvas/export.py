@@ -18,7 +18,6 @@ from netwright.graph import Type, Value
 from netwright.progress import Progress
 from netwright.text import quoted
 from netwright.ui.canvas.culling import Window
-from netwright.ui.canvas.labels import Labels
 from netwright.ui.canvas.painter import DiagramPainter
 from netwright.ui.diagram.diagram import Area, Diagram
 from netwright.ui.theme import Theme
@@ -48,8 +47,8 @@ def export(diagram: Diagram, path: Path, theme: Theme, inferred: Mapping[Value, 
 
 
 def _picture(diagram: Diagram, suffix: str, theme: Theme, inferred: Mapping[Value, Type], progress: Progress) -> bytes:
-    bounds = diagram.bounds
-    label_ends = (label.x + label.width for label in Labels(diagram, inferred).within(bounds))
+    bounds, drawing = diagram.bounds, DiagramPainter(diagram, theme, inferred, sprites=False)
+    label_ends = (label.x + label.width for label in drawing.labels.within(bounds))
     area = Area(*bounds)._replace(right=max([bounds.right, *label_ends])).grown(_MARGIN)
     size = QSize(math.ceil(area.width), math.ceil(area.height))
 
@@ -57,7 +56,7 @@ def _picture(diagram: Diagram, suffix: str, theme: Theme, inferred: Mapping[Valu
         with QPainter(device) as painter:
             painter.scale(scale, scale)
             painter.fillRect(QRect(0, 0, size.width(), size.height()), theme.color["canvas"])
-            DiagramPainter(diagram, theme, inferred, sprites=False).paint(painter, Window(area, 1), progress)
+            drawing.paint(painter, Window(area, 1), progress)
 
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)

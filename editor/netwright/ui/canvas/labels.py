@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -66,9 +67,9 @@ class Labels:
         places = [zip(each.tolist(), _rooms(obstacles, x, each).tolist(), strict=True) for each in (y, slid)]
         for index, left, *options in zip(indices, x.tolist(), *places, strict=True):
             value = self._diagram.values[int(self._nets[index])]
-            wordings = _wordings(self._inferred.get(value) or value.type, value.quantization is not None)
-            tried = (Label(text, left, middle, Font.EDGE.width(text)) for text in wordings for middle, _ in options)
-            self._known[index] = next((each for each in tried if each.width <= dict(options)[each.middle]), None)
+            wordings = _measured_wordings(self._inferred.get(value) or value.type, value.quantization is not None)
+            fitting = ((text, middle, width) for text, width in wordings for middle, room in options if width <= room)
+            self._known[index] = next((Label(text, left, middle, width) for text, middle, width in fitting), None)
 
 
 def _in_the_way(obstacles: Points, x: Points, y: Points) -> NDArray[np.bool_]:
@@ -82,6 +83,11 @@ def _in_the_way(obstacles: Points, x: Points, y: Points) -> NDArray[np.bool_]:
 def _rooms(obstacles: Points, x: Points, y: Points) -> Points:
     rooms: Points = np.where(_in_the_way(obstacles, x, y), obstacles[:, 0] - x[:, None] - 4, WIDEST).min(axis=1)
     return rooms
+
+
+@lru_cache(maxsize=1024)
+def _measured_wordings(kind: Type | None, quantized: bool) -> list[tuple[str, float]]:
+    return [(text, Font.EDGE.width(text)) for text in dict.fromkeys(_wordings(kind, quantized))]
 
 
 def _wordings(kind: Type | None, quantized: bool) -> Iterator[str]:

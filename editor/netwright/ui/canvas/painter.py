@@ -49,12 +49,12 @@ class DiagramPainter:
         self.theme = theme
         self._boxes = BoxPainter(theme)
         self._sprites = Sprites(self._boxes) if sprites else None
-        self._labels = Labels(diagram, inferred)
+        self.labels = Labels(diagram, inferred)
         self._thin_boxes = Thinned(diagram.geometry.boxes, np.flatnonzero(~diagram.is_frame))
         self._thin_segments = Thinned(diagram.geometry.segments, np.arange(len(diagram.geometry.segments)))
 
     def show_types(self, inferred: Mapping[Value, Type]) -> None:
-        self._labels = Labels(self.diagram, inferred)
+        self.labels = Labels(self.diagram, inferred)
 
     def paint(self, painter: QPainter, window: Window, progress: Progress = ignore_progress) -> None:
         boxes = self.diagram.box_extents.touching(window.area.grown(2))
@@ -118,7 +118,7 @@ class DiagramPainter:
                     self._boxes.paint(painter, faces[box], window.scale)
 
     def _paint_labels(self, painter: QPainter, window: Window, progress: Progress) -> None:
-        labels = self._labels.within(window.area)
+        labels = self.labels.within(window.area)
         backing = self._boxes.backing(framed=bool(self.diagram.is_frame.any()))
         with placed(painter, 0, 0, window.scale):
             painter.setFont(Font.EDGE.qt())

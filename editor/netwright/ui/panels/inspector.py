@@ -15,6 +15,7 @@ from netwright.ui.forms.fields import Draft, drop_typing
 from netwright.ui.forms.labels import Text, one_line
 from netwright.ui.forms.model_page import ModelPage
 from netwright.ui.forms.page import Page
+from netwright.ui.panels.following import Subscription
 
 if TYPE_CHECKING:
     from netwright.api import Document
@@ -36,6 +37,7 @@ class Inspector(QWidget):
         self._subject: _Subject = None
         self._page: Page | None = None
         self._folded: set[str] = set()
+        self._subscription = Subscription(self, self._refresh)
         self._area = QScrollArea(self)
         self._area.setWidgetResizable(True)
         self._area.setFrameShape(QFrame.Shape.NoFrame)
@@ -111,18 +113,15 @@ class Inspector(QWidget):
         return refused[0] if refused else None
 
     def _follow(self, document: Document | None) -> None:
-        if self._context and self._context.document is not document:
-            self._context.document.history.unsubscribe(self._refresh)
-            self._context = None
-        if document and self._context is None:
+        if document is not self._subscription.document:
             links = self.element_activated.emit, self.graph_activated.emit, self._open_tensor
-            self._context = Context(document, *links, folded=self._folded)
-            document.history.subscribe(self._refresh)
+            self._context = document and Context(document, *links, folded=self._folded)
+            self._subscription.follow(document)
 
     def _open_tensor(self, tensor: Tensor, title: str) -> None:
         self.tensor_activated.emit(tensor, one_line(title))
 
-    def _refresh(self, changes: Sequence[object]) -> None:
+    def _refresh(self) -> None:
         self._notice.display("")
         if self._page and self._page.outdated():
             self._replace_page()

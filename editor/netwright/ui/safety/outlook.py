@@ -29,11 +29,10 @@ class Outlook:
         self._graph = _refer(model, [view.graph])
         self._selection = _refer(model, tab.canvas.selection[-_MOST:])
         self._camera = camera = tab.canvas.camera
-        seen = camera.area(tab.canvas.size())
-        boxes = middle_first(diagram, diagram.box_extents.touching(seen)[: 40 * _MOST].tolist(), seen)
+        boxes = middle_first(diagram, camera.area(tab.canvas.size()))
         self._landmarks = [
             (name, camera.position(*diagram.entry(box)))
-            for box in boxes[:_MOST]
+            for box in boxes[:_MOST].tolist()
             if (name := _landmark(diagram.contents.subjects[box]))
         ]
 

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from netwright.errors import Error
 from netwright.progress import Progress
+from netwright.ui.busy import ProgressBar
 from netwright.ui.forms.labels import Line, Link
 from netwright.ui.tasks import Result, Task, run_task
 
 _PATIENCE = 200  # milliseconds
-_STEPS = 1000
 
 
 class Activity(QWidget):
@@ -24,7 +24,7 @@ class Activity(QWidget):
         super().__init__()
         self._task: Task | None = None
         self._label = Line(self, role="muted")
-        self._bar = QProgressBar(maximum=_STEPS, textVisible=False)
+        self._bar = ProgressBar(self)
         self.cancel_button = Link(self, "Cancel", self._cancel)
         self._delay = QTimer(self, singleShot=True, interval=_PATIENCE)
         self._delay.timeout.connect(self.show)
@@ -50,9 +50,9 @@ class Activity(QWidget):
         self.stop()
         self._label.setText(label)
         self._label.setVisible(bool(label))
-        self._bar.setValue(0)
+        self._bar.show_done(0)
         self._task = run_task(self, work, finish, self._fail)
-        self._task.progressed.connect(self._show_progress)
+        self._task.progressed.connect(self._bar.show_done)
         self._delay.start()
 
     def stop(self) -> None:
@@ -69,6 +69,3 @@ class Activity(QWidget):
     def _fail(self, error: Error) -> None:
         self.stop()
         self.failed.emit(error)
-
-    def _show_progress(self, done: float) -> None:
-        self._bar.setValue(round(done * _STEPS))

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from netwright.codecs.npy import plain_dtype, save_npy
 from netwright.errors import DataError, Error
 from netwright.graph import DTYPES, DequantizedTensor, Node, Quantization, Tensor, Value
 from netwright.text import counted, quoted
+from netwright.ui import dialogs
 from netwright.ui.forms.labels import one_line, tooltip
 from netwright.ui.panels.following import Subscription
 from netwright.ui.tensors import editing
@@ -26,7 +27,7 @@ from netwright.ui.tensors.subject import Subject
 if TYPE_CHECKING:
     from netwright.api import Document
 
-_NPY = "NumPy array (*.npy)"
+_NPY = "NumPy arrays"
 _Keys = QKeySequence.StandardKey
 
 
@@ -46,6 +47,10 @@ class TensorView(Frame):
         self.dequantize_action = self._action("Show Dequantized", self._redisplay, QKeySequence())
         self.dequantize_action.setCheckable(True)
         self._dequantize_button = self.add_button(self.dequantize_action, "Dequantized")
+        self.statistics_action = self._action("Show the Statistics", self._share_width, QKeySequence())
+        self.statistics_action.setCheckable(True)
+        self.statistics_action.setChecked(True)
+        self.add_button(self.statistics_action, "Statistics")
         self.add_button(self.export_action, "Export…")
         self._replace_button = self.add_button(self.replace_action, "Replace…")
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -86,6 +91,9 @@ class TensorView(Frame):
         action.triggered.connect(slot)
         self.table.addAction(action)
         return action
+
+    def _share_width(self) -> None:
+        self.summary.setVisible(self.statistics_action.isChecked())
 
     def _follow(self, subject: Subject | None) -> None:
         self._subject = subject
@@ -169,14 +177,12 @@ class TensorView(Frame):
 
     def _choose_export(self) -> None:
         name = re.sub(r"[^\w.-]+", "_", self.title.text()).strip("._")[-50:] or "tensor"
-        chosen, _ = QFileDialog.getSaveFileName(self, "Export to .npy", str(self._folder() / f"{name}.npy"), _NPY)
-        if chosen:
-            self.export_to(Path(chosen))
+        if path := dialogs.choose_destination(self, "Export to .npy", self._folder() / f"{name}.npy", {".npy": _NPY}):
+            self.export_to(path)
 
     def _choose_replacement(self) -> None:
-        chosen, _ = QFileDialog.getOpenFileName(self, "Replace from .npy", str(self._folder()), _NPY)
-        if chosen:
-            self.replace_from(Path(chosen))
+        if path := dialogs.choose_file(self, "Replace from .npy", self._folder(), f"{_NPY} (*.npy)"):
+            self.replace_from(path)
 
     def _copy(self) -> None:
         if sheet := self.table.sheet:
