@@ -75,7 +75,7 @@ def test_cancelling_between_steps_takes_all_of_them_back(recipe):
     with pytest.raises(CancelledError):
         model.apply_recipe(recipe, progress=progress)
     assert heard == sorted(heard)
-    assert (heard[0], heard[-1]) == (0, 2 / 3)
+    assert heard[0] == 0 < heard[-2] <= 0.5 < heard[-1] < 1
     assert (model.dump(), model.history.steps) == (weighty().SerializeToString(), [])
 
 

@@ -1,11 +1,14 @@
 """Stored types follow an edit, and an edit that cannot change a type leaves them alone."""
 
+from itertools import pairwise
+
 import numpy as np
 import onnx
 import pytest
 
 import netwright
-from netwright.edits.primitives import SetType
+from netwright.edits.primitives import SetInputs, SetType
+from netwright.edits.stale.inference import Inference
 from netwright.paths import SAMPLE_MODEL
 from tests.edits import samples
 from tests.edits.samples import checked_run, numbers, producer
@@ -74,6 +77,56 @@ def test_far_from_the_edit_sizes_are_dropped_each_time():
         model.set_attribute(producer(model, "v0"), "perm", perm)
         assert types_of(model, "v400", "y") == ["float32", "float32[?, ?]"]
         model.set_shape("y", checked_run(model, x=numbers(2, 3))[0].shape)
+
+
+def test_the_shape_of_an_input_is_carried_much_farther():
+    model = chain("Relu(x)", 400, "float[2, 3]")
+    model.set_shape("x", [5, 7])
+    assert types_of(model, "y") == ["float32[5, 7]"]
+
+
+def test_another_output_of_a_function_reaches_past_calls_that_store_no_type():
+    model = samples.document(samples.FUNCTION)
+    model.bridge(producer(model, "out"))
+    assert types_of(model, "y") == ["float32[2, 3]"]
+
+
+def test_the_rank_that_an_output_was_left_with_is_not_built_upon():
+    model = chain("Relu(x)", 400, "float[2, 3]")
+    model.insert_node("Unsqueeze", "v0", [[0]])
+    model.insert_node("Shape", "y")
+    assert types_of(model, "y") == ["int64[3]"]
+
+
+def test_an_input_that_is_reconnected_to_a_number():
+    model = samples.document(samples.PLAIN, typed=True)
+    model.disconnect(producer(model, "a"), 0)
+    model.connect("half", producer(model, "a"), 0)
+    assert types_of(model, "a", "b") == ["float32[]", "float32[6]"]
+
+
+def test_wiring_backwards_infers_nothing_until_a_type_lies_ahead(monkeypatch):
+    model, inferred, infer = netwright.new(), [], Inference.outputs_of
+    monkeypatch.setattr(Inference, "outputs_of", lambda self, node: inferred.append(node) or infer(self, node))
+    nodes = [model.add_node("Relu") for _ in range(100)]
+    for first, second in reversed(list(pairwise(nodes))):
+        model.connect(first.outputs[0], second)
+    model.connect(model.add_input("x", "float32", [2]), nodes[0])
+    assert not inferred
+    model.add_output(nodes[-1].outputs[0], name="y")
+    model.set_shape("x", [3])
+    assert types_of(model, "y") == ["float32[3]"]
+
+
+def test_bridging_many_inputs_of_one_node_rewires_it_once():
+    model = netwright.new()
+    x = model.add_input("x", "float32", [2])
+    copies = [model.add_node("Identity", model.add_node("Identity", [x]).outputs) for _ in range(100)]
+    total = model.add_node("Sum", [node.outputs[0] for node in copies])
+    model.add_output(total.outputs[0])
+    model.bridge(model.graph.nodes[:-1])
+    assert (model.graph.nodes, total.inputs) == ([total], (x,) * 100)
+    assert sum(isinstance(each, SetInputs) for each in model.history.latest.primitives) == 1
 
 
 def test_a_constant_that_reaches_a_shape_input():

@@ -8,6 +8,7 @@ import onnx
 import pytest
 
 import netwright
+from netwright.edits.stale import shapes
 from netwright.graph.types import element_type, shape_of
 from tests.edits import samples
 from tests.edits.random_edits import RandomEditor
@@ -44,6 +45,8 @@ class TypeChanger(RandomEditor):
                 lambda: d.bridge(node()),
                 lambda: d.connect(value(), node(), self.position()),
                 lambda: d.replace_uses(value(), value()),
+                self.rewire_in_two_steps,
+                lambda: d.add_node(op, [value(), *inputs], **attributes),
                 lambda: d.change_operator(node(), op, **attributes),
                 lambda: d.replace_chains([self.nodes()], op, **attributes),
                 lambda: [
@@ -57,6 +60,12 @@ class TypeChanger(RandomEditor):
                 lambda: d.set_type("x", "float64"),
             ]
         )()
+
+    def rewire_in_two_steps(self):
+        node, position = self.node(), self.position()
+        with self.document.step():
+            self.document.disconnect(node, position)
+            self.document.connect(self.value(), node, position)
 
 
 def forget_types(graph, is_main):
@@ -88,9 +97,13 @@ def computed(document, truth):
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("name", ["PLAIN", "NESTED", "LOOP", "FUNCTION"])
-def test_no_stored_type_is_stale(name, seed):
+@pytest.mark.parametrize("allowance", [0, 8, shapes._ALLOWANCE])
+def test_no_stored_type_is_stale(name, seed, allowance, monkeypatch):
+    """A small allowance stands for a large model, of which only the part near the edit is inferred again."""
+    monkeypatch.setattr(shapes, "_ALLOWANCE", allowance)
+    monkeypatch.setattr(shapes, "_ALLOWANCE_FOR_AN_INPUT", allowance)
     document = samples.document(getattr(samples, name), typed=True)
-    editor = TypeChanger(document, Random(f"{name}{seed}"), [])
+    editor = TypeChanger(document, Random(f"{name}{seed}{allowance}"), [])
     for _ in range(25):
         position = document.history.position
         try:

@@ -119,7 +119,7 @@ class Document(NodeCommands, QuantizationCommands, PortCommands, WeightCommands,
     def copy(self, nodes: Nodes) -> Clip:
         """For `paste`, here or in another model. Large weights are copied to a temporary file."""
         with collector_paused():
-            part = edits.parts.selection(self.model, self._nodes(nodes))
+            part = edits.parts.for_pasting(self.model, self._nodes(nodes))
             return Clip(codecs.codec(part.format).clone(part, independent=True)[0], self.model)
 
     def extract(

@@ -38,8 +38,8 @@ class Findings:
 
     def __init__(self) -> None:
         self.sorted: set[Graph] = set()
-        self.shapeless: set[Value] = set()
-        """Values of the main graph with no stored size at or after them."""
+        self.shapeless: dict[Value, bool] = {}
+        """Values of the main graph with no stored size at or after them; True if with no type or output either."""
 
 
 class Step:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from netwright.edits import names
 from netwright.edits import primitives as p
 from netwright.edits.history import Step
-from netwright.edits.stale.erasing import forget_findings, store
+from netwright.edits.stale.erasing import store
+from netwright.edits.stale.findings import forget_findings
 from netwright.edits.stale.inference import Inference, thorough
 from netwright.errors import EditError
 from netwright.graph import DTYPES, Graph, Node, TensorType, Type, Value

@@ -9,7 +9,7 @@ from netwright.edits.history import Step
 from netwright.edits.stale.erasing import store
 from netwright.edits.stale.inference import thorough
 from netwright.errors import EditError
-from netwright.graph import Function, Graph, Model, Node, Type, Value
+from netwright.graph import NO_SOURCE, Function, Graph, Model, Node, Type, Value
 from netwright.graph.types import element_type, shape_of
 from netwright.ops.catalog import editing_rules
 from netwright.text import quoted
@@ -36,6 +36,13 @@ def selection(model: Model, nodes: Iterable[Node]) -> Model:
         if value and _leaves(value, node, members) and ops.constant_of(model, value) is None
     ]
     return _part(model, graph, members, [], outputs)
+
+
+def for_pasting(model: Model, nodes: Iterable[Node]) -> Model:
+    """As `selection`, less what the file says of their graph: pasting has no use for it, and it can be long."""
+    part = selection(model, nodes)
+    part.graph.source, part.graph.edited_notes = NO_SOURCE, None
+    return part
 
 
 def _leaves(value: Value, node: Node, members: set[Node]) -> bool:

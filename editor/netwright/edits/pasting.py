@@ -20,7 +20,7 @@ def paste(step: Step, clip: Pasteable, graph: Graph, reconnect: bool) -> list[No
 
 
 def duplicate(step: Step, nodes: Sequence[Node], *, clone: Callable[[Model], Model]) -> list[Node]:
-    part = clone(parts.selection(step.model, nodes))
+    part = clone(parts.for_pasting(step.model, nodes))
     copies = _Paste(step, part, wiring.outermost(nodes)[0].graph).run(reconnect=True, refill=False)
     step.label = f"Duplicate {names.describe_all(list(nodes))}"
     return copies

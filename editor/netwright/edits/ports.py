@@ -48,7 +48,7 @@ def remove_input(step: Step, value: Value) -> None:
         raise EditError(
             f"At IR version {step.model.format_version}, the initializer {quoted(value.name)} must be an input."
         )
-    _arrange(step, value.graph, "inputs", [at for at, each in enumerate(value.graph.inputs) if each is not value])
+    _remove(step, value.graph, "inputs", value)
     if value.tensor and value not in value.graph.outputs:
         store(step, value, None)
     step.label = f"Remove the input {quoted(value.name)}"
@@ -91,7 +91,7 @@ def add_output(
 def remove_output(step: Step, value: Value, graph: Graph) -> None:
     if value not in graph.outputs:
         raise EditError(f"{quoted(value.name)} is not an output of {quoted(graph.name)}.")
-    _arrange(step, graph, "outputs", [at for at, each in enumerate(graph.outputs) if each is not value])
+    _remove(step, graph, "outputs", value)
     step.label = f"Remove the output {quoted(value.name)}"
 
 
@@ -113,22 +113,23 @@ def _reorder(step: Step, graph: Graph, side: _Side, first: Sequence[Value]) -> N
         if not places.get(value):
             raise EditError(f"{quoted(value.name)} is not among the {side} of {quoted(graph.name)}, or is named twice.")
         kept.append(places[value].pop(0))
-    _arrange(step, graph, side, kept + sorted(at for rest in places.values() for at in rest))
+    kept += sorted(at for rest in places.values() for at in rest)
+    if isinstance(graph, Function):
+        _arrange_calls(step, graph, side, kept)
+    old = tuple(getattr(graph, side))
+    if (new := tuple(old[at] for at in kept)) != old:
+        step.do(p.SpliceValues(graph, side, 0, old, new))
     step.label = f"Reorder the {side}"
 
 
-def _arrange(step: Step, graph: Graph, side: _Side, kept: list[int]) -> None:
-    """Leave the inputs or outputs that are now at the positions `kept`, in that order."""
-    old = tuple(getattr(graph, side))
+def _remove(step: Step, graph: Graph, side: _Side, value: Value) -> None:
     if isinstance(graph, Function):
-        _arrange_calls(step, graph, side, kept)
-    if len(kept) < len(old):
-        wiring.delist(step, graph, side, old[min(set(range(len(old))) - set(kept))])
-    elif (new := tuple(old[at] for at in kept)) != old:
-        step.do(p.SpliceValues(graph, side, 0, old, new))
+        _arrange_calls(step, graph, side, [at for at, each in enumerate(getattr(graph, side)) if each is not value])
+    wiring.delist(step, graph, side, value)
 
 
 def _arrange_calls(step: Step, function: Function, side: _Side, kept: list[int]) -> None:
+    """Leave each call the inputs or outputs that are now at the positions `kept`, in that order."""
     for call in step.model.callers_of(function):
         old = getattr(call, side)
         new = [old[at] if at < len(old) else None for at in kept]

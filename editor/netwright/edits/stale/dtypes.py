@@ -1,6 +1,6 @@
 """Carries a changed element type forward, as far as operators pass it on."""
 
-from collections import deque
+from collections import OrderedDict, deque
 
 from netwright.edits.history import Step
 from netwright.edits.stale.erasing import Routes, function_values, store
@@ -23,7 +23,10 @@ class _Revision:
         self._state = comparison.now
         self._routes = Routes(comparison.now)
         self._revised: dict[Value, list[str | None]] = {}
+        self._shared: dict[tuple[Node, int], set[Value] | None] = {}
         self._pending: deque[tuple[Value, str | None]] = deque()
+        self._to_infer: OrderedDict[tuple[Node, int], Value] = OrderedDict()
+        """Outputs that wait until nothing is pending, so that a node is not inferred once for each of its inputs."""
 
     def run(self) -> None:
         comparison, before = self._comparison, self._comparison.before
@@ -31,13 +34,16 @@ class _Revision:
             dtype = element_type(self._state.stated(value))
             if dtype != element_type(before.stated(value)):
                 self._pending.append((value, dtype))
-        for node in before.suspects:
+        for node in self._step.through(before.suspects, 0.4):
             self._suspect(node)
         for graph, position, old, new in before.swapped_outputs:
             if not comparison.same_dtype(old, new):
                 self._leave(self._routes.out_of(graph, position), comparison.new.dtype_of(new))
         while self._pending:
             self._change(*self._pending.popleft())
+            while self._to_infer and not self._pending:
+                (node, position), output = self._to_infer.popitem(last=False)
+                self._pending.append((output, self._inferred(node, position)))
         self._rank_outputs()
 
     def _rank_outputs(self) -> None:
@@ -52,7 +58,8 @@ class _Revision:
     def _suspect(self, node: Node) -> None:
         comparison = self._comparison
         old = comparison.before.predecessor(node)
-        fresh = [each for each in node.inputs if each and (old is None or each not in old.inputs)]
+        had = set(old.inputs if old else ())
+        fresh = dict.fromkeys(each for each in node.inputs if each and each not in had)
         if old and node.subgraphs:
             for given in fresh:
                 dtype = comparison.new.dtype_of(given)
@@ -89,11 +96,18 @@ class _Revision:
                 self._pending += ((inner, dtype) for inner in self._routes.into_bodies(value, node))
                 continue
             for position, output in enumerate(node.outputs):
-                source = self._state.rules.dtype_source(self._state.model, node, position)
-                if output and source is None:
-                    self._pending.append((output, self._inferred(node, position)))
-                elif output and isinstance(source, list) and value in source:
+                sharing = self._sharing(node, position)
+                if output and sharing is None:
+                    self._to_infer[node, position] = output
+                elif output and sharing and value in sharing:
                     self._pending.append((output, dtype))
+
+    def _sharing(self, node: Node, position: int) -> set[Value] | None:
+        """The inputs whose element type the output has; None if only inference can tell. Each of thousands may ask."""
+        if (node, position) not in self._shared:
+            source = self._state.rules.dtype_source(self._state.model, node, position)
+            self._shared[node, position] = None if source is None else set(source if isinstance(source, list) else ())
+        return self._shared[node, position]
 
     def _leave(self, outer: list[Value], dtype: str | None) -> None:
         """The calls of a function may each have types of their own."""

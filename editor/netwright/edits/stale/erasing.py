@@ -72,13 +72,13 @@ def erase_sizes(step: Step, routes: Routes, values: Iterable[Value | None]) -> N
     model, shapeless = step.model, step.findings.shapeless
     main = model.graph
     pending = list(values)
-    inner_seen: set[Value] = set()
+    inner_seen: dict[Value, bool] = {}
     calls: set[Function] = set()
     while pending:
         value = pending.pop()
         if value is None or value in (seen := shapeless if value.graph is main else inner_seen):
             continue
-        seen.add(value)
+        seen[value] = False
         if stored := value.declared_type:
             store(step, value, without_sizes(model, value, stored))
         for node in value.uses:
@@ -95,29 +95,3 @@ def erase_sizes(step: Step, routes: Routes, values: Iterable[Value | None]) -> N
 def erase_in_functions(step: Step, call: Node) -> None:
     for value in function_values(step.model, call):
         store(step, value, value.declared_type and with_shape(value.declared_type, None))
-
-
-def forget_findings(step: Step, primitives: Iterable[p.Primitive]) -> None:
-    """What these primitives lead to may have stored sizes, so nothing before them counts as shapeless any more."""
-    shapeless = step.findings.shapeless
-    pending: list[Value | None] = []
-    for primitive in primitives if shapeless else ():
-        match primitive:
-            case p.SetType(value) if value.graph is step.model.graph:
-                pending.append(value)
-            case p.SetInputs(node) | p.SetOutputs(node) | p.SetOperator(node) if node.graph is step.model.graph:
-                pending += node.inputs
-            case p.SpliceNodes(step.model.graph, _, _, new):
-                pending += (value for node in new for value in node.values_read())
-            case p.SpliceValues(step.model.graph, _, _, old):
-                pending += old
-            case p.Rename() | p.SetNotes() | p.SetAttributes() | p.SetTensor() | p.MoveNodes():
-                pass
-            case _:
-                shapeless.clear()
-    while pending:
-        value_before = pending.pop()
-        if value_before in shapeless:
-            shapeless.remove(value_before)
-            if producer := value_before.producer:
-                pending += producer.values_read()

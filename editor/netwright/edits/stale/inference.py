@@ -13,6 +13,7 @@ from netwright.ops.functions import with_references_resolved
 _DEEPEST_CALL = 16
 _MOST_WORK = 1_000_000  # functions that call functions can multiply it without end
 _FULL_INFERENCE = 6  # what it costs, against an operator that only keeps or broadcasts a shape
+_INPUTS_A_NODE = 16  # cost as much as one more of those
 
 
 def exact_shape(given: Type | None) -> Shape | None:
@@ -28,7 +29,8 @@ class Allowance:
         self.left = amount
 
     def spend(self, state: State, node: Node) -> bool:
-        self.left -= _FULL_INFERENCE if state.rules.shape_sources(node) is None else 1
+        cost = _FULL_INFERENCE if state.rules.shape_sources(node) is None else 1
+        self.left -= cost + len(node.inputs) // _INPUTS_A_NODE
         return self.left >= 0
 
 
@@ -89,19 +91,25 @@ class Inference:
                 pending.pop()
                 continue
             stated, node = self._stated(value), self.state.producer(value)
-            if node is None or shape_of(stated) is not None:
+            if node is None or self._is_settled(value, stated):
                 self.types[value] = stated
             elif node in opened:
                 self.types[value] = stated  # what a cycle finds here meanwhile
                 for output, inferred in zip(node.outputs, self.outputs_of(node), strict=True):
-                    if output and shape_of(self._stated(output)) is None:
-                        self.types[output] = inferred or self._stated(output)
+                    if output and not self._is_settled(output, known := self._stated(output)):
+                        tells_less = shape_of(inferred) is None and shape_of(known) is not None
+                        self.types[output] = known if tells_less else inferred or known
             elif self._allowance.spend(self.state, node):
                 opened.add(node)
                 pending += (each for each in self._needs(node) if each and each not in self.types)
             else:
                 dtype = self._trace_dtype(value)
                 self.types[value] = stated or (TensorType(dtype) if isinstance(dtype, str) else None)
+
+    def _is_settled(self, value: Value, stated: Type | None) -> bool:
+        """An output of the model that has lost its sizes keeps its rank, which may be stale."""
+        shape = shape_of(stated)
+        return shape is not None and (set(shape) != {None} or value not in self.state.model.graph.outputs)
 
     def _needs(self, node: Node) -> Sequence[Value | None]:
         sources = None if any(node.outputs[1:]) else self.state.rules.shape_sources(node)
@@ -113,9 +121,10 @@ class Inference:
     def outputs_of(self, node: Node) -> list[Type | None]:
         """What follows from the node's inputs, whatever is stored for its outputs."""
         model, rules = self.state.model, self.state.rules
-        if not node.outputs:
-            return []
-        if function := model.function_of(node):
+        function = model.function_of(node)
+        if not node.outputs or not self.state.unknowable.isdisjoint((function, *node.subgraphs)):
+            return [None] * len(node.outputs)
+        if function:
             return self._through(function, node)
         node = self._as_called(node)
         first = node.outputs[0]

@@ -51,7 +51,8 @@ class Comparison:
             return False
         was, now = _dtype_sources(self.before, value), _dtype_sources(self.now, value)
         if isinstance(was, list) and isinstance(now, list):
-            added = [each for each in now if each not in was]
+            had = set(was)
+            added = [each for each in now if each not in had]
             return not added or any(self.same_dtype(was[0], each) for each in added)
         if isinstance(was, str) and isinstance(now, str):
             return was == now
@@ -65,6 +66,8 @@ class Comparison:
             return False
         if (was := self.before.constant(value)) and (now := self.now.constant(value)):
             return was.shape == now.shape
+        if None in old.inputs and self._contradicts(new, value):  # it was not judged while its input was open
+            return False
         if self._same_origins(value, value, _shape_sources):
             return True
         return self._alike(old, new, value, self.same_shape) and not any(
@@ -72,6 +75,13 @@ class Comparison:
             for changed in changed_attributes(old, new)
             for node, name in self._users_of(new, changed)
         )
+
+    def _contradicts(self, node: Node, output: Value) -> bool:
+        """Whether the node is known to give another shape than the stored one."""
+        stored = exact_shape(output.declared_type)
+        if stored is None:
+            return False
+        return exact_shape(self.new.outputs_of(node)[node.outputs.index(output)]) not in (None, stored)
 
     def _names_dtype(self, node: Node, attribute: str) -> bool:
         """Whether the attribute may choose an element type."""

@@ -15,16 +15,17 @@ from netwright.edits.stale.erasing import (
     Routes,
     erase_in_functions,
     erase_sizes,
-    forget_findings,
     store,
     without_sizes,
 )
+from netwright.edits.stale.findings import forget_findings
 from netwright.edits.stale.inference import Allowance
 from netwright.edits.stale.likeness import Comparison, changed_attributes
 from netwright.graph import DTYPES, Function, Node, TensorType, Type, Value
 from netwright.graph.types import element_type, shape_of, with_dtype, with_shape
 
 _ALLOWANCE = 600
+_ALLOWANCE_FOR_AN_INPUT = 12_000  # a rare edit, made to see what becomes of the outputs
 _LARGE_MODEL = 10_000  # nodes; dropping the shapes beyond the allowance then takes most of an edit's time
 _LONGEST_COMPUTATION = 48  # of a size, in nodes
 _MOST_SIZES = 64  # a tensor of more floats than this holds weights or activations
@@ -52,7 +53,7 @@ class _Revision:
     def run(self) -> None:
         first = len(self._step.primitives)
         self._seed()
-        allowance = Allowance(_ALLOWANCE if len(self._model.graph.nodes) < _LARGE_MODEL else _ALLOWANCE / 3)
+        allowance = self._allowance()
         while self._queue and allowance.spend(self._comparison.now, self._queue[0][2]):
             node = heapq.heappop(self._queue)[2]
             self._queued.remove(node)
@@ -62,6 +63,11 @@ class _Revision:
             erase_in_functions(self._step, node)
             erase_sizes(self._step, self._routes, node.outputs)
 
+    def _allowance(self) -> Allowance:
+        if any(value in self._model.graph.inputs for value in self._step.retyped if value.uses):
+            return Allowance(_ALLOWANCE_FOR_AN_INPUT)
+        return Allowance(_ALLOWANCE if len(self._model.graph.nodes) < _LARGE_MODEL else _ALLOWANCE / 3)
+
     def _seed(self) -> None:
         comparison, before = self._comparison, self._comparison.before
         for value in before.sources:
@@ -69,7 +75,7 @@ class _Revision:
                 self._spread(value)
             if before.initializer(value) is not value.tensor:
                 self._renumber(value)
-        for node in before.suspects:
+        for node in self._step.through(before.suspects, 0.5):
             self._suspect(node)
         for graph, position, old, new in before.swapped_outputs:
             for outer in self._routes.out_of(graph, position):
@@ -146,9 +152,10 @@ class _Revision:
 
     def _spread(self, value: Value) -> None:
         for node in dict.fromkeys(value.uses):
-            sources = None if any(node.outputs[1:]) else self._rules.shape_sources(node)
-            if sources is None or value in sources:
-                self._enqueue(node)
+            if node not in self._queued:  # it may have thousands of inputs, each of which comes here
+                sources = None if any(node.outputs[1:]) else self._rules.shape_sources(node)
+                if sources is None or value in sources:
+                    self._enqueue(node)
             if node.subgraphs:
                 for inner in self._routes.into_bodies(value, node):
                     self._loosen(inner)
@@ -197,14 +204,17 @@ class _Revision:
 
     def _take_numbers(self, node: Node, value: Value, call: Node | None, pending: _Trail) -> None:
         """`call` is the outermost call through which the numbers came into a function."""
-        positions = [at for at, each in enumerate(node.inputs) if each is value]
         stated = self._comparison.now.stated(value)
-        if any(at in positions for at in self._rules.shape_inputs(node)):
+        if any(value in node.inputs[at : at + 1] for at in self._rules.shape_inputs(node)):
             self._enqueue(call or node)
         if not _may_hold_sizes(stated):
             return
         if function := self._model.function_of(node):
-            pending += ((inner, call or node) for at in positions for inner in function.inputs[at : at + 1])
+            pending += (
+                (inner, call or node)
+                for inner, each in zip(function.inputs, node.inputs, strict=False)
+                if each is value
+            )
         elif node.subgraphs:
             pending += ((inner, call) for inner in self._routes.into_bodies(value, node))
         elif self._rules.carries_numbers(node) and not self._rules.reads_shape(node):

@@ -14,6 +14,8 @@ class State:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.rules = editing_rules(model.format)
+        self.unknowable: set[Graph | None] = set()
+        """The subgraphs and functions whose lists of outputs do not say what they give in this state."""
 
     def producer(self, value: Value) -> Node | None:
         return value.producer
@@ -104,6 +106,7 @@ class Before(State):
                 self._producers |= {value: None for node in new for value in node.outputs if value}
                 self._producers |= {value: node for node in old for value in node.outputs if value}
             case p.SpliceValues(graph, "outputs", start, old, new) if graph is not self.model.graph:
+                self.unknowable.add(graph)
                 for at in range(start, start + len(new) if len(old) == len(new) else len(graph.outputs)):
                     if at < len(graph.outputs):
                         was = old[at - start] if len(old) == len(new) else None
