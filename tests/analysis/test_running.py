@@ -9,7 +9,7 @@ import pytest
 from onnx import TensorProto, helper
 
 import netwright
-from netwright.analysis.onnx import runner_engine
+from netwright.analysis.onnx import runner_engine, runner_trace
 from netwright.analysis.running import questions
 from netwright.errors import RunError
 from netwright.progress import ignore_progress
@@ -94,7 +94,7 @@ def test_inner_values_are_those_of_the_runtime_until_an_edit():
 
 def test_few_values_are_held_at_once(monkeypatch):
     size, pieces, original = WIDTH * 4, [], runner_engine.Session.run
-    monkeypatch.setattr(runner_engine, "_PIECE_BYTES", 5 * size)
+    monkeypatch.setattr(runner_trace, "_PIECE_BYTES", 5 * size)
     monkeypatch.setattr(runner_engine.Session, "run", lambda *given: pieces.append(original(*given)) or {**pieces[-1]})
     with load(layered(range(20))).prepare_run().job(ignore_progress) as job:
         kept = [port for batch in questions.fetch(job, (30, 0), 8 * size, ignore_progress) for port, _ in batch]
@@ -104,20 +104,17 @@ def test_few_values_are_held_at_once(monkeypatch):
     assert sum(map(len, pieces)) < 45
 
 
-@pytest.mark.parametrize(("name", "reason"), [("loop_capture", "inside Loop"), ("functions", "inside a function")])
-def test_a_value_that_cannot_be_observed_says_so(name, reason):
+@pytest.mark.parametrize("name", ["loop_capture", "functions"])
+def test_a_loop_and_a_call_have_a_time(name):
     document = netwright.open(odd(name))
-    result, inner = document.run(), list(document.model.graphs())[1]
-    with pytest.raises(RunError, match=reason):
-        result.value(inner.nodes[-1].outputs[0])
-    assert set(document.graph.nodes) <= set(result.times()) | {n for n in document.graph.nodes if not n.inputs}
+    assert {node for node in document.graph.nodes if node.inputs} <= set(document.run().times())
 
 
 @pytest.mark.parametrize("name", ["unsorted", "nonutf8_name", "capture", "sparse_init", "ir3_init_input", "map_seq"])
 def test_odd_models_give_the_same_in_pieces(name):
     result = netwright.open(odd(name)).run()
     with result.job(ignore_progress) as job:
-        traced = {result.value_at(port): data for port, data in runner_engine.trace(job, ignore_progress)}
+        traced = {result.numbering.value_at(port): data for port, data in runner_engine.trace(job, ignore_progress)}
     for value, data in result.results.items():
         np.testing.assert_equal(traced[value], data)
 
@@ -140,7 +137,7 @@ def test_sequences_maps_strings_and_bfloat16(monkeypatch):
     assert [part.tolist() for part in result.outputs["parts"]] == [[[1, 2]], [[3, 4.5]]]
     assert result.outputs["maps"] == [{"a": 1, "b": 2}, {"a": 3, "b": 4.5}]
     assert result.outputs["same"].tolist() == ["é"]
-    monkeypatch.setattr(runner_engine, "_PIECE_NODES", 1)
+    monkeypatch.setattr(runner_trace, "_PIECE_NODES", 1)
     with result.job(ignore_progress) as job:
         assert dict(runner_engine.trace(job, ignore_progress))[4, 0].tolist() == [[1, 2], [3, 4.5]]
 

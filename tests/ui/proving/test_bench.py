@@ -8,7 +8,6 @@ import pytest
 from onnx import helper
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel
 
 from netwright.analysis.diff import Verb
 from netwright.errors import RunError
@@ -139,13 +138,14 @@ def test_a_runtime_error_selects_its_node(user, tmp_path):
     assert headline.textFormat() == Qt.TextFormat.PlainText
 
 
-def test_a_value_in_a_loop_says_that_it_cannot_be_seen(user):
+def test_a_value_in_a_loop_is_that_of_its_first_iteration(user):
     document = user.open(odd("loop_capture"))
     user.press("F5")
     user.window.panels.reveal(list(document.model.graphs())[1].nodes[-1])
     user.settle()
     user.command("Show Actual Values")
-    assert any("inside Loop" in each.text() for each in page(user, "Tensor").findChildren(QLabel) if each.isVisible())
+    assert page(user, "Tensor").title.text().endswith("in the last run, first iteration")
+    assert page(user, "Tensor").table.sheet
 
 
 def test_the_comparison_leads_to_the_node_and_belongs_to_its_tab(user, document):

@@ -32,6 +32,10 @@ def is_random(node: Node) -> bool:
     return node.op_type in RANDOM and not canonical(node.domain)
 
 
+def can_enter(model: Model, node: Node) -> bool:
+    return bool(model.function_of(node)) if canonical(node.domain) else node.op_type in ("If", "Loop", "Scan")
+
+
 def write_snapshot(model: Model, path: Path, progress: Progress) -> set[FileStore]:
     large = {
         weight.tensor: weight.nbytes

@@ -1,10 +1,23 @@
 """Prepares a snapshot in the child process, and cuts it into pieces that run one after another."""
 
+from __future__ import annotations
+
+import copy
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
-from onnx import FunctionProto, GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, ValueInfoProto, helper
+from onnx import (
+    FunctionProto,
+    GraphProto,
+    ModelProto,
+    NodeProto,
+    SparseTensorProto,
+    TensorProto,
+    TypeProto,
+    ValueInfoProto,
+    helper,
+)
 
 from netwright.analysis.onnx.runner import RANDOM
 from netwright.analysis.running.formats import Job
@@ -15,21 +28,27 @@ LABEL = re.compile(r"node#(\d+)(?:#(\d+))?#")
 the outermost call."""
 
 Body = GraphProto | FunctionProto
+Weight = TensorProto | SparseTensorProto | NodeProto
 
 
 def load(job: Job) -> ModelProto:
     """The snapshot with its nodes labelled and its random ones seeded."""
     model = ModelProto.FromString(job.path.read_bytes())
     model.ClearField("training_info")
-    roots: list[Body] = [model.graph, *model.functions]
     numbers, seeds = count(), count(job.seed % (1 << 20) + 1)  # a float must hold them exactly
-    for body in (body for root in roots for body in _walk(root)):
+    for place, body in enumerate(walk_model(model)):
         _mend_names(body)
+        if isinstance(body, GraphProto):
+            body.name = f"graph{place}"
         for node in body.node:
             node.name = f"node#{next(numbers)}#"
             if (node.op_type in RANDOM or node.op_type == "Dropout") and not canonical(node.domain):
                 _seed(node, next(seeds))
     return model
+
+
+def number_of(node: NodeProto) -> int:
+    return int(node.name.split("#")[1])
 
 
 def _seed(node: NodeProto, seed: int) -> None:
@@ -46,12 +65,17 @@ def _subgraphs(node: NodeProto) -> Iterator[GraphProto]:
         yield from [attribute.g] if attribute.HasField("g") else attribute.graphs
 
 
-def _walk(body: Body) -> Iterator[Body]:
+def walk(body: Body) -> Iterator[Body]:
     """In the order of `Graph.walk`."""
     yield body
     for node in body.node:
         for graph in _subgraphs(node):
-            yield from _walk(graph)
+            yield from walk(graph)
+
+
+def walk_model(model: ModelProto) -> Iterator[Body]:
+    roots: list[Body] = [model.graph, *model.functions]
+    return (body for root in roots for body in walk(root))
 
 
 def _mend_names(body: Body) -> None:
@@ -76,15 +100,15 @@ def label_calls(model: ModelProto) -> None:
     pending: list[tuple[Body, str, frozenset[object]]] = [(model.graph, "", frozenset())] if functions else []
     while pending:
         root, call, entered = pending.pop()
-        for node in (node for body in _walk(root) for node in body.node):
+        for node in (node for body in walk(root) for node in body.node):
             if call:
                 node.name = call + node.name.rsplit("#", 2)[1] + "#"
             key = node.domain, node.op_type, node.overload
             if key in functions and key not in entered and canonical(node.domain):
-                copy = model.functions.add()
-                copy.CopyFrom(functions[key])
-                copy.name = node.op_type = f"{node.op_type}.{len(model.functions)}"
-                pending.append((copy, call or node.name, entered | {key}))
+                own = model.functions.add()
+                own.CopyFrom(functions[key])
+                own.name = node.op_type = f"{node.op_type}.{len(model.functions)}"
+                pending.append((own, call or node.name, entered | {key}))
 
 
 def names_read(node: NodeProto) -> list[str]:
@@ -100,13 +124,22 @@ class Cutter:
     """Makes models of a few nodes each, with just the weights that they need."""
 
     def __init__(self, model: ModelProto) -> None:
-        graph = model.graph
         self._header = ModelProto(
             ir_version=max(model.ir_version, 4), opset_import=model.opset_import, functions=model.functions
         )
-        self._dense = {each.name: each for each in graph.initializer}
-        self._sparse = {each.values.name: each for each in graph.sparse_initializer}
-        self._constants = {name: node for node in graph.node if is_constant(node) for name in node.output}
+        self._weights: Mapping[str, Weight] = _weights_of(model.graph)
+
+    def inside(self, body: Body) -> Cutter:
+        """For the nodes of a subgraph, which sees the weights around it, or of a function, which has its own opsets."""
+        inner = copy.copy(self)
+        if isinstance(body, GraphProto):
+            inner._weights = {**self._weights, **_weights_of(body)}
+        else:
+            inner._weights, inner._header = _weights_of(body), copy.deepcopy(self._header)
+            opsets = {canonical(each.domain): each for each in (*self._header.opset_import, *body.opset_import)}
+            del inner._header.opset_import[:]
+            inner._header.opset_import.extend(opsets.values())
+        return inner
 
     def piece(self, nodes: Sequence[NodeProto], known: Mapping[str, TypeProto]) -> ModelProto:
         """It takes those of the `known` values that it needs, and gives all that its nodes yield."""
@@ -118,15 +151,23 @@ class Cutter:
         for name in dict.fromkeys(name for node in nodes for name in names_read(node) if name not in made):
             if name in known:
                 graph.input.add(name=name, type=known[name])
-            elif name in self._dense:
-                graph.initializer.append(self._dense[name])
-            elif name in self._sparse:
-                graph.sparse_initializer.append(self._sparse[name])
-            elif name in self._constants:
-                graph.node.append(self._constants[name])
+            elif isinstance(weight := self._weights.get(name), TensorProto):
+                graph.initializer.append(weight)
+            elif isinstance(weight, SparseTensorProto):
+                graph.sparse_initializer.append(weight)
+            elif weight:
+                graph.node.append(weight)
         graph.node.extend(nodes)
         graph.output.extend(ValueInfoProto(name=name) for name in made)
         return model
+
+
+def _weights_of(body: Body) -> dict[str, Weight]:
+    found: dict[str, Weight] = {name: node for node in body.node if is_constant(node) for name in node.output}
+    if isinstance(body, GraphProto):
+        found |= {each.values.name: each for each in body.sparse_initializer}
+        found |= {each.name: each for each in body.initializer}
+    return found
 
 
 def is_constant(node: NodeProto) -> bool:

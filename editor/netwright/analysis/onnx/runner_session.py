@@ -30,6 +30,10 @@ _WHILE_RUNNING = re.compile(r".*Status Message: ", re.DOTALL)
 _UNKNOWN = re.compile(r"(\S+):(\S+)\(-?\d+\) is not a registered function/op")
 
 
+def feeds_of(job: Job, model: ModelProto) -> dict[str, Data]:
+    return {model.graph.input[position].name: data for position, data in job.feeds.items()}
+
+
 class Session:
     """Takes and gives element types that numpy lacks too, which onnxruntime's bindings do not."""
 

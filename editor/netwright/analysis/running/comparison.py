@@ -16,11 +16,11 @@ from netwright.analysis.running.deviation import Deviation, deviation, incompara
 from netwright.analysis.running.fitting import fitted
 from netwright.analysis.running.formats import Refusal
 from netwright.analysis.running.inputs import dims_from, generated_notes, make_inputs
-from netwright.analysis.running.runs import Run, ask_child
-from netwright.analysis.titles import node_title
+from netwright.analysis.running.parting import Parting, find_partings
+from netwright.analysis.running.runs import Run
 from netwright.analysis.weights import weights
 from netwright.errors import DataError, RunError
-from netwright.graph import DTYPES, ArrayTensor, Model, Node, Value
+from netwright.graph import DTYPES, ArrayTensor, Model, Value
 from netwright.graph.quantization import DequantizedTensor
 from netwright.graph.types import element_type, shape_of
 from netwright.progress import Progress, portion
@@ -37,15 +37,6 @@ class OutputComparison(NamedTuple):
         """`logits`, or `scores (was logits)`."""
         names = list(dict.fromkeys(printable(value.name) for value in (self.new, self.old) if value))
         return f"{names[0]} (was {names[1]})" if len(names) > 1 else names[0]
-
-
-class Parting(NamedTuple):
-    node: Node
-    value: Value
-    deviation: Deviation
-
-    def __str__(self) -> str:
-        return f"{node_title(self.node)}: {printable(str(self.deviation))}"
 
 
 @dataclass
@@ -114,7 +105,12 @@ def compare_models(
     if overruled := [f"{printable(name)} = {size}" for name, size in fixed.items() if dims.get(name, size) != size]:
         result.notes.append(f"Run with {', '.join(overruled)}, which the original needs.")
     if not result.identical:
-        _find_partings(result, old, new, counterparts, allowed, portion(progress, 0.4, 1))
+        try:
+            result.parting, result.beyond_rounding = find_partings(
+                matching, (old, new), counterparts, allowed, not result.close, portion(progress, 0.4, 1)
+            )
+        except Refusal as refusal:
+            result.notes.append(f"The inner values could not be compared: {refusal}.")
     return result
 
 
@@ -197,24 +193,3 @@ def _coarsest_tolerance(model: Model) -> float:
     """A model with float16 weights rounds like float16, whatever the type of its outputs."""
     dtypes = {weight.tensor.dtype for weight in weights(model)}
     return max((tolerance(dtype) for dtype in dtypes if dtype in DTYPES), default=0)
-
-
-def _find_partings(
-    result: Comparison, old: Run, new: Run, counterparts: Mapping[Value, Value], allowed: float, progress: Progress
-) -> None:
-    ports = {
-        new.port_of(value): old.port_of(former)
-        for value, former in counterparts.items()
-        if value.producer and former.producer
-    }
-    with old.job(portion(progress, 0, 0.1)) as before, new.job(portion(progress, 0.1, 0.2)) as after:
-        try:
-            found = ask_child(
-                "partings", before, after, ports, allowed, not result.close, progress=portion(progress, 0.2, 1)
-            )
-        except Refusal as refusal:
-            result.notes.append(f"The inner values could not be compared: {refusal}.")
-            return
-    values = [(new.value_at(port), apart) for port, apart in found]
-    partings = [Parting(value.producer, value, apart) for value, apart in values if value.producer]
-    result.parting, result.beyond_rounding = (*partings, None, None)[:2]

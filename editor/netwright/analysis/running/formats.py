@@ -15,6 +15,11 @@ Port = tuple[int, int]
 """A node's number and the position of one of its outputs. Nodes are numbered in the order of `Model.graphs`."""
 
 
+def input_port(graph: int, position: int) -> Port:
+    """Of an input of a subgraph or a function. Graphs are numbered in the same order."""
+    return ~graph, position
+
+
 class Job(NamedTuple):
     """All that the child process needs to run a model."""
 
@@ -30,6 +35,8 @@ class Job(NamedTuple):
     library: Path | None
     one_by_one: bool = False
     """Whether a trace gives each node's results before it touches the next node, which is slow."""
+    within: frozenset[int] = frozenset()
+    """The nodes that a trace steps into before it runs them: the branch taken, the first iteration, or the function."""
 
 
 class Refusal(RunError):
@@ -51,6 +58,9 @@ class Runner(Protocol):
         """Write the model as it is, changing nothing in it. Gives the files whose weights are used where they lie."""
 
     def is_random(self, node: Node) -> bool: ...
+
+    def can_enter(self, model: Model, node: Node) -> bool:
+        """Whether the node may be among a job's `within`."""
 
 
 class Engine(Protocol):

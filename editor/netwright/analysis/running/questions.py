@@ -21,13 +21,20 @@ def profile(job: Job, progress: Progress) -> dict[int, float]:
 
 
 def fetch(job: Job, wanted: Port, room: int, progress: Progress) -> Iterator[list[tuple[Port, Data]]]:
-    """The wanted value, with as many of those just before and after it as fit in `room` bytes."""
+    """The wanted value, with as many of those just before and after it as fit in `room` bytes.
+
+    Of a value in a function, only the first call counts.
+    """
     kept: deque[tuple[Port, Data]] = deque()
+    seen: set[Port] = set()
     held, found = 0, False
     try:
         for port, data in engine(job).trace(job, progress):
-            if found and held + size_of(data) > room:
+            if found and (port in seen or held + size_of(data) > room):
                 break
+            if port in seen:
+                continue
+            seen.add(port)
             while not found and held > room // 2:
                 held -= size_of(kept.popleft()[1])
             kept.append((port, data))
@@ -47,7 +54,8 @@ def finished_nodes(job: Job, progress: Progress) -> Iterator[int]:
 
 
 def first_non_finite(job: Job, progress: Progress) -> Port | None:
-    return next((port for port, data in engine(job).trace(job, progress) if has_non_finite(data)), None)
+    results = engine(job).trace(job, progress)
+    return next((port for port, data in results if port[0] >= 0 and has_non_finite(data)), None)
 
 
 def partings(

@@ -13,10 +13,12 @@ from typing import Any
 from netwright import child, ops
 from netwright.analysis.running.data import Data
 from netwright.analysis.running.formats import Job, LibraryError, Port, Refusal, runner
+from netwright.analysis.running.nesting import holders_from, nodes_around, why_hidden
+from netwright.analysis.running.numbering import Numbering
 from netwright.analysis.shapes.order import dependency_order
 from netwright.analysis.titles import node_title
 from netwright.errors import DataError, RunError
-from netwright.graph import Function, Model, Node, Value
+from netwright.graph import Model, Node, Value
 from netwright.ops.catalog import constant_from
 from netwright.progress import Progress, ignore_progress, portion
 from netwright.text import counted, quoted
@@ -79,7 +81,7 @@ class Run:
             node = self._fatal_node(progress)
             raise RunError(f"The run stopped at {node_title(node)}. {crash}" if node else str(crash), node) from crash
         self.results = dict(zip(self.model.graph.outputs, outputs, strict=True))
-        if random := list(filter(runner(self.model).is_random, self._nodes)):
+        if random := list(filter(runner(self.model).is_random, self.numbering.nodes)):
             named = ", ".join([*map(node_title, random[:3]), *["…"] * (len(random) > 3)])
             self._seeded = [f"Seeded {counted(len(random), 'random node')}: {named}."]
         return self
@@ -92,7 +94,7 @@ class Run:
         except child.ChildError:
             if finished or not self._library:  # or else it may have died loading the library
                 nodes = dependency_order(self.model.graph, progress).nodes
-                left = nodes[nodes.index(self._nodes[finished[-1]]) + 1 :] if finished else nodes
+                left = nodes[nodes.index(self.numbering.nodes[finished[-1]]) + 1 :] if finished else nodes
                 return next((node for node in left if not constant_from(self.model, node)), None)
         return None
 
@@ -107,7 +109,7 @@ class Run:
         return value in self.feeds or value in self.results or value in self._inner
 
     def value(self, value: Value | str, progress: Progress = ignore_progress) -> Data:
-        """What flowed along any edge of the main graph."""
+        """What flowed along any edge: in a loop on its first iteration, and in a function at its first call."""
         self._check_current()
         value = self.model.value(value) if isinstance(value, str) else value
         for known in self.feeds, self.results, self._inner:
@@ -115,59 +117,44 @@ class Run:
                 return known[value]
         if tensor := ops.constant_of(self.model, value):
             return tensor.numpy()
-        if reason := self.why_hidden(value):
+        if reason := why_hidden(self.model, value):
             raise RunError(reason)
         inner: dict[Value, Data] = {}
         self._inner = {}
 
         def take(batch: list[tuple[Port, Data]]) -> None:
-            inner.update((self.value_at(port), data) for port, data in batch)
+            inner.update((self.numbering.value_at(port), data) for port, data in batch)
 
-        self._ask("fetch", self.port_of(value), _ROOM, progress=progress, on_partial=take)
+        around = nodes_around(self.model, value.graph)
+        self._ask("fetch", self.numbering.port_of(value), _ROOM, progress=progress, within=around, on_partial=take)
         self._inner = inner
         if value not in inner:
-            raise RunError(f"{quoted(value.name)} cannot be observed, since the runtime does not keep it.")
+            cause = "this run does not reach it" if around else "the runtime does not keep it"
+            raise RunError(f"{quoted(value.name)} cannot be observed, since {cause}.")
         return inner[value]
 
-    def why_hidden(self, value: Value) -> str:
-        """Why `value` cannot be observed, or ""."""
-        name, graph = quoted(value.name), value.graph
-        if isinstance(graph.root, Function):
-            return f"{name} cannot be observed: it is inside a function. Look at the outputs of a node that calls it."
-        if graph.owner:
-            return f"{name} cannot be observed: it is inside {node_title(graph.owner)}. Look at that node's outputs."
-        if graph is not self.model.graph:
-            return f"{name} cannot be observed: its graph is not part of a run."
-        return f"{name} has no value, since nothing produces it." if value.dangling else ""
-
     def first_non_finite(self, progress: Progress = ignore_progress) -> Value | None:
-        """The first result of a node of the main graph that holds NaN or infinity. Its `producer` is that node."""
+        """The first result of a node that holds NaN or infinity. Its `producer` is that node.
+
+        If a branch or a loop gives it, that is searched too, as far as it can be observed.
+        """
         port = self._ask("first_non_finite", progress=progress)
-        return self.value_at(port) if port else None
+        if port and (holders := holders_from(self.model, self.numbering.nodes[port[0]])):
+            port = self._ask("first_non_finite", progress=progress, within=holders)
+        return self.numbering.value_at(port) if port else None
 
     def times(self, progress: Progress = ignore_progress) -> dict[Node, float]:
         """The seconds that each node takes, without the runtime's fusions. Nodes that did not run are left out."""
-        return {self._nodes[number]: seconds for number, seconds in self._ask("profile", progress=progress).items()}
+        return {
+            self.numbering.nodes[number]: seconds for number, seconds in self._ask("profile", progress=progress).items()
+        }
 
     @cached_property
-    def _nodes(self) -> list[Node]:
-        return [node for graph in self.model.graphs() for node in graph.nodes]
-
-    @cached_property
-    def _numbers(self) -> dict[Node, int]:
-        return {node: number for number, node in enumerate(self._nodes)}
-
-    def port_of(self, value: Value) -> Port:
-        assert value.producer
-        return self._numbers[value.producer], value.producer.outputs.index(value)
-
-    def value_at(self, port: Port) -> Value:
-        value = self._nodes[port[0]].outputs[port[1]]
-        assert value
-        return value
+    def numbering(self) -> Numbering:
+        return Numbering(self.model)
 
     @contextmanager
-    def job(self, progress: Progress) -> Iterator[Job]:
+    def job(self, progress: Progress, within: Sequence[Node] = ()) -> Iterator[Job]:
         """A snapshot that lasts as long as the block."""
         self._check_current()
         model, writer = self.model, runner(self.model)
@@ -183,9 +170,10 @@ class Run:
                 borrowed = writer.write_snapshot(model, path, progress)
             except OSError as error:
                 raise DataError(f"Cannot write a copy of the model to run: {error.strerror}.") from error
-            numbers = [self._numbers[node] for node in order.nodes]
+            number = self.numbering.numbers.__getitem__
+            job = Job(writer.ENGINE, path, list(map(number, order.nodes)), feeds, self._seed, self._library)
             try:
-                yield Job(writer.ENGINE, path, numbers, feeds, self._seed, self._library)
+                yield job._replace(within=frozenset(map(number, within)))
             finally:
                 if self._library:  # its code would stay loaded, also after it is rebuilt or no longer chosen
                     child.stop_children()
@@ -193,12 +181,14 @@ class Run:
             if not store.is_at(store.path):
                 raise DataError(f"{quoted(store.path.name)} was written while the model ran; run it again.")
 
-    def _ask(self, function: str, *arguments: object, progress: Progress, **options: Any) -> Any:
-        with self.job(portion(progress, 0, 0.3)) as job:
+    def _ask(
+        self, function: str, *arguments: object, progress: Progress, within: Sequence[Node] = (), **options: Any
+    ) -> Any:
+        with self.job(portion(progress, 0, 0.3), within) as job:
             try:
                 return ask_child(function, job, *arguments, progress=portion(progress, 0.3, 1), **options)
             except Refusal as refusal:
-                node = None if refusal.node is None else self._nodes[refusal.node]
+                node = None if refusal.node is None else self.numbering.nodes[refusal.node]
                 where = f"The run stopped at {node_title(node)}" if node else "The model cannot run"
                 raise RunError(f"{where}: {refusal}.", node) from None
 

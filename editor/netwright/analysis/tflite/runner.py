@@ -20,6 +20,10 @@ def is_random(node: Node) -> bool:
     return node.op_type in ("MULTINOMIAL", "RANDOM_STANDARD_NORMAL", "RANDOM_UNIFORM") and not node.domain
 
 
+def can_enter(model: Model, node: Node) -> bool:
+    return False
+
+
 def write_snapshot(model: Model, path: Path, progress: Progress) -> set[FileStore]:
     if importlib.util.find_spec("ai_edge_litert") is None:
         raise RunError(UNAVAILABLE)

@@ -17,8 +17,9 @@ from netwright.text import printable
 
 if TYPE_CHECKING:
     from netwright.analysis.diff import Change, Diff
-    from netwright.analysis.running.comparison import Comparison, Parting
+    from netwright.analysis.running.comparison import Comparison
     from netwright.analysis.running.deviation import Deviation
+    from netwright.analysis.running.parting import Parting
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, cast
 from PySide6.QtCore import QObject
 
 from netwright.analysis.running.data import as_array, describe
+from netwright.analysis.running.nesting import occasion, why_hidden
 from netwright.analysis.running.runs import Run
 from netwright.errors import Error
 from netwright.graph import ArrayTensor, Node, Tensor, Value
@@ -83,8 +84,8 @@ class Probe(QObject):
             self._task.abandon()
         self._value = value
         self._window.panels.bottom.open(TENSOR)
-        title = f"{value.name} in the last run"
-        hidden = "" if self._tab.browser.faces.constant(value) else run.why_hidden(value)
+        title = ", ".join(filter(None, [f"{value.name} in the last run", occasion(run.model, value)]))
+        hidden = "" if self._tab.browser.faces.constant(value) else why_hidden(run.model, value)
         self._display(None, title, hidden or ("" if run.knows(value) else "Running the model up to this value…"))
         if hidden:
             return
