@@ -4,7 +4,6 @@ import json
 import statistics
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import psutil
@@ -13,32 +12,14 @@ from netwright.ui.launch import start_application
 
 application, window = start_application([], flat=True, remember=False)
 
-from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer  # noqa: E402 - start-up chooses the order
+from PySide6.QtCore import QPoint, QPointF, Qt  # noqa: E402 - start-up chooses the order
 from PySide6.QtGui import QWheelEvent  # noqa: E402
 from PySide6.QtTest import QTest  # noqa: E402
 
 from netwright.analysis.groups import Group  # noqa: E402
 from netwright.graph import Kind  # noqa: E402
 from netwright.ui.canvas.camera import Camera  # noqa: E402
-
-
-def wait(done):
-    """In a real event loop. QTest's own waiting holds the interpreter, and would starve the workers."""
-    loop, poll = QEventLoop(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
-    poll.timeout.connect(lambda: done() and loop.quit())
-    poll.start()
-    if not done():
-        loop.exec()
-    poll.stop()
-
-
-def timed(act, done=lambda: True):
-    """From `act` to the end of the repaint that shows it."""
-    start = time.perf_counter()
-    act()
-    wait(done)
-    application.processEvents()
-    return (time.perf_counter() - start) * 1000
+from tests.benchmarks.timing import StallWatch, pause, timed, wait  # noqa: E402
 
 
 def wheel(canvas, by, modifier=Qt.KeyboardModifier.NoModifier):
@@ -114,31 +95,13 @@ def rounds(tab):
     return {"resident": sizes}
 
 
-class StallWatch(QTimer):
-    """The longest time for which the window did not answer."""
-
-    def __init__(self):
-        super().__init__(interval=2, timerType=Qt.TimerType.PreciseTimer)
-        self.longest, self._last = 0, time.perf_counter()
-        self.timeout.connect(self._tick)
-        self.start()
-
-    def _tick(self):
-        now = time.perf_counter()
-        self.longest, self._last = max(self.longest, (now - self._last) * 1000), now
-
-    def take(self):
-        longest, self.longest = self.longest, 0
-        return longest
-
-
 def main(path, wanted):
-    application.processEvents()
+    window.files.start()  # and with it the crash journal
+    pause(0.1)
     watch = StallWatch()
     tab = window.files.open(path)
     wait(lambda: tab.ready)
-    start = time.perf_counter()
-    wait(lambda: time.perf_counter() > start + 0.1)
+    pause(0.1)
     results = {"stall opening": watch.take()}
     wait(lambda: tab.examiner.finished)
     results["stall examining"] = watch.take()
@@ -152,6 +115,8 @@ def main(path, wanted):
         if part.__name__ in wanted:
             results |= part(tab)
     print(json.dumps(results))
+    for tab in window.model_tabs():
+        window.remove_tab(tab)  # or its journal would be offered to the next run
 
 
 main(Path(sys.argv[1]), sys.argv[2:])

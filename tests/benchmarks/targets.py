@@ -1,8 +1,7 @@
-"""The rows of the benchmark."""
+"""The parts of the benchmark that have targets."""
 
 import json
 import os
-import shutil
 import sys
 from functools import partial
 
@@ -150,35 +149,4 @@ def shapes(bench):
         yield Row(name, f"{share:.1%}", "", "95%", share >= 0.95)
 
 
-def commands(bench):
-    """The command line, as whole processes"""
-    out = bench.folder / "out"
-    for command in (
-        ["info"],
-        ["check"],
-        ["shapes", "--json"],
-        ["render", "--flat", "-o", out / "graph.svg"],
-        ["convert", "--external-data", "-o", out / "converted.onnx"],
-        ["diff", None],
-        ["run"],
-    ):
-        seconds = []
-        for _, path in bench.models("minilm", "2,000 nodes", "20,000 nodes"):
-            out.mkdir()
-            seconds.append(bench.run([*NETWRIGHT, command[0], path, *(each or path for each in command[1:])]).seconds)
-            shutil.rmtree(out)
-        small, medium, large = seconds
-        ours = f"{large:.1f} s at 20,000 nodes, {large / medium:.1f}×"
-        yield Row(command[0], ours, f"2,000 nodes: {medium:.1f} s; minilm: {small:.1f} s")
-
-
-def python(bench):
-    """The Python API"""
-    small, large = (bench.report("in_python", bench.model(name)) for name in ("2,000 nodes", "20,000 nodes"))
-    for what, seconds in large.items():
-        yield Row(
-            what, f"{seconds:.2f} s at 20,000 nodes, {seconds / small[what]:.1f}×", f"2,000 nodes: {small[what]:.3f} s"
-        )
-
-
-ALL = {part.__name__: part for part in (launch, scale, huge, window, memory, layout, shapes, commands, python)}
+ALL = launch, scale, huge, window, memory, layout, shapes
