@@ -95,7 +95,7 @@ def test_the_rank_that_an_output_was_left_with_is_not_built_upon():
     model = chain("Relu(x)", 400, "float[2, 3]")
     model.insert_node("Unsqueeze", "v0", [[0]])
     model.insert_node("Shape", "y")
-    assert types_of(model, "y") == ["int64[3]"]
+    assert types_of(model, "y", model.value("y").producer.inputs[0].name) == ["int64[3]", "float32"]
 
 
 def test_an_input_that_is_reconnected_to_a_number():

@@ -7,7 +7,7 @@ from netwright import ops
 from netwright.edits import constants, literals, names, types, wires, wiring
 from netwright.edits import primitives as p
 from netwright.edits.history import Step
-from netwright.edits.stale.erasing import store
+from netwright.edits.stale.erasing import drop_kept_rank, store
 from netwright.edits.stale.inference import thorough
 from netwright.errors import EditError
 from netwright.graph import Function, Graph, Type, Value
@@ -92,6 +92,7 @@ def remove_output(step: Step, value: Value, graph: Graph) -> None:
     if value not in graph.outputs:
         raise EditError(f"{quoted(value.name)} is not an output of {quoted(graph.name)}.")
     _remove(step, graph, "outputs", value)
+    drop_kept_rank(step, value)
     step.label = f"Remove the output {quoted(value.name)}"
 
 

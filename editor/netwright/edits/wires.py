@@ -7,7 +7,7 @@ from netwright.edits import constants, names, order, wiring
 from netwright.edits import primitives as p
 from netwright.edits.fingerprints import note_replaced
 from netwright.edits.history import Step
-from netwright.edits.stale.erasing import store, without_sizes
+from netwright.edits.stale.erasing import drop_kept_rank, store, without_sizes
 from netwright.edits.stale.inference import thorough
 from netwright.edits.stale.likeness import Comparison
 from netwright.edits.stale.states import Before
@@ -174,6 +174,7 @@ def replace_output(step: Step, graph: Graph, old: Value, new: Value) -> None:
     for at in [at for at, each in enumerate(graph.outputs) if each is old]:
         step.do(p.SpliceValues(graph, "outputs", at, (old,), (new,)))
     if keeps_name:
+        drop_kept_rank(step, old)
         name = old.name
         if old in step.model.value_index:
             step.do(p.Rename(old, name, names.unique_value_name(step.model, name)))

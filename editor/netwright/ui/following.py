@@ -22,6 +22,7 @@ from netwright.ui.diagram.view import View
 _QUICK_TO_LAY_OUT = 1500  # boxes
 _QUICK_TO_GATHER = 5000  # nodes and boxes
 _MOMENT = 0.07  # seconds for which an edit to more waits for its picture
+_QUICK_TO_REFACE = 1000  # nodes; an edit to more does not wait for its picture
 _REMEMBERED = 8
 
 
@@ -70,16 +71,17 @@ class Follower:
             return
         view = after_edit(browser.view, change, self._model)
         base = earlier if its_layout == browser.layouts else browser.diagram
-        contents = None
-        if not (everything or view.graph in change.rewired or _constants_differ(change, old_faces, browser.faces)):
+        contents, is_large = None, len(touched) > _QUICK_TO_REFACE
+        gathers = everything or is_large or view.graph in change.rewired
+        if not (gathers or _constants_differ(change, old_faces, browser.faces)):
             contents = _refaced(browser.diagram.contents, change, touched, browser.faces)
         if browser.view.grouped and not view.grouped:
             browser.redraw(view)
         elif not browser.restart() and contents is not browser.diagram.contents:
-            self._carry_over(view, base, contents)
+            self._carry_over(view, base, contents, 0 if is_large else _MOMENT)
         browser.drop_stale_selection()
 
-    def _carry_over(self, view: View, base: Diagram, contents: Contents | None) -> None:
+    def _carry_over(self, view: View, base: Diagram, contents: Contents | None, patience: float) -> None:
         browser, model, faces, pins = self._browser, self._model, self._browser.faces, self.pins
         unplaced = self.unplaced
         spare = browser.canvas.camera.area(browser.canvas.size()).center
@@ -102,7 +104,7 @@ class Follower:
         if max(len(view.graph.nodes), len(base.is_frame)) <= _QUICK_TO_GATHER:
             show(carried(ignore_progress))
         else:
-            browser.work(carried, show, lambda: self._carry_over(view, base, None)).hurry(_MOMENT)
+            browser.work(carried, show, lambda: self._carry_over(view, base, None, patience)).hurry(patience)
 
 
 def _touched(change: Change) -> set[Node]:

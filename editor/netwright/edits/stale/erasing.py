@@ -8,6 +8,7 @@ from netwright.edits.history import Step
 from netwright.edits.stale.states import State
 from netwright.graph import Function, Graph, Model, Node, Type, Value
 from netwright.graph.types import shape_of, with_shape
+from netwright.ops.catalog import editing_rules
 
 
 def store(step: Step, value: Value, new: Type | None) -> None:
@@ -19,6 +20,18 @@ def without_sizes(model: Model, value: Value, stored: Type) -> Type:
     """An output of the model keeps its rank, without which the model is invalid."""
     shape = shape_of(stored)
     return with_shape(stored, (None,) * len(shape) if shape is not None and value in model.graph.outputs else None)
+
+
+def drop_kept_rank(step: Step, former_output: Value) -> None:
+    """A rank without sizes may be stale, and only outputs need one."""
+    stored = former_output.declared_type
+    is_inner = former_output.producer and not former_output.returned_by
+    if stored and is_inner and has_only_rank(stored) and not editing_rules(step.model.format).LISTS_TENSORS:
+        store(step, former_output, with_shape(stored, None))
+
+
+def has_only_rank(stored: Type | None) -> bool:
+    return set(shape_of(stored) or ()) == {None}
 
 
 def function_values(model: Model, call: Node) -> list[Value]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from netwright.edits.primitives import Operator
+from netwright.edits.stale.erasing import has_only_rank
 from netwright.edits.stale.states import State
 from netwright.graph import Dim, Function, Model, Node, Shape, Tensor, TensorType, Type, Value
 from netwright.graph.types import element_type, is_known, shape_of, with_dtype, with_shape
@@ -108,8 +109,7 @@ class Inference:
 
     def _is_settled(self, value: Value, stated: Type | None) -> bool:
         """An output of the model that has lost its sizes keeps its rank, which may be stale."""
-        shape = shape_of(stated)
-        return shape is not None and (set(shape) != {None} or value not in self.state.model.graph.outputs)
+        return shape_of(stated) is not None and not (value in self.state.model.graph.outputs and has_only_rank(stated))
 
     def _needs(self, node: Node) -> Sequence[Value | None]:
         sources = None if any(node.outputs[1:]) else self.state.rules.shape_sources(node)

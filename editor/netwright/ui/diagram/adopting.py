@@ -17,7 +17,7 @@ def after_edit(view: View, change: Change, model: Model) -> View:
     if view.graph not in change.rewired:
         return view
     nodes = [node for node in change.nodes if node.graph is view.graph]
-    present = sorted(filter(model.node_index.__contains__, nodes), key=view.graph.nodes.position)
+    present = list(filter(model.node_index.__contains__, nodes))
     if view.only is not None:
         view = replace(view, only=view.only.union(present))
     hierarchy = view.hierarchy
@@ -28,7 +28,7 @@ def after_edit(view: View, change: Change, model: Model) -> View:
     if len(adopted) + len(new) + len(gone) > _MOST:
         return view.regrouped()
     view = replace(view, adopted=adopted, gone=gone)
-    for node in sorted(new, key=lambda node: not node.inputs):  # constants follow their users
+    for node in sorted(new, key=lambda node: (not node.inputs, view.graph.nodes.ranks[node])):  # constants follow their users
         adopted[node] = _home(view, node)
     growth: Counter[Group] = Counter()
     for node in adopted.keys() | gone:

@@ -11,17 +11,17 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, cast
 
 import shiboken6
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QDialog, QGridLayout, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QGridLayout, QMainWindow, QPushButton, QWidget
 
 from netwright.edits.history import Attendant, Result
 from netwright.errors import CancelledError, EditError
 from netwright.progress import Progress
-from netwright.ui.busy import PATIENCE, STEPS
+from netwright.ui.busy import PATIENCE, ProgressBar
 from netwright.ui.forms.labels import Line
 from netwright.ui.tasks import foreground, results_postponed
 
@@ -34,11 +34,6 @@ MOMENT = 0.07
 _FRAME = 0.02  # seconds between turns of the event loop after that
 
 _worker = ThreadPoolExecutor(1, "edit")
-
-
-def long_edit(window: MainWindow, tab: ModelTab, label: str) -> AbstractContextManager[Progress]:
-    """Every change is attended by itself. This gives the dialog its words, and covers work around the change."""
-    return tab.document.history.attendant.attending(label)
 
 
 def _on_window_thread() -> bool:
@@ -111,7 +106,7 @@ class _Wait:
             self._dialog = LongEditDialog(QApplication.activeModalWidget() or self._tab.window(), self.label)
             self.shields.callback(self._dialog.dismiss)
         if self._dialog:
-            self._dialog.bar.setValue(round(self._done * STEPS))
+            self._dialog.bar.show_done(self._done)
             QApplication.processEvents()
         else:
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
@@ -125,7 +120,7 @@ def _shielded(tab: ModelTab) -> Iterator[None]:
     window = cast("MainWindow", tab.window())
     layout, holder = window.layout(), _EventHolder()
     assert layout
-    for each in (window, *window.findChildren(QTimer), *window.findChildren(QAbstractItemView)):
+    for each in (window, *window.findChildren(QTimer), *window.panels.findChildren(QWidget)):
         each.installEventFilter(holder)
     tab.examiner.stop()
     window.panels.setUpdatesEnabled(False)
@@ -142,12 +137,14 @@ def _shielded(tab: ModelTab) -> Iterator[None]:
 
 
 class _EventHolder(QObject):
-    """Keeps the window from closing, and its timers from going off. Each tries again until it gets through."""
+    """Keeps the window open, and the rest from timers, which try again, and from paints that were already due."""
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(watched, QMainWindow):
+            return event.type() in (QEvent.Type.Timer, QEvent.Type.Paint)
         if event.type() == QEvent.Type.Close:
             event.ignore()
-        return event.type() in (QEvent.Type.Close, QEvent.Type.Timer)
+        return event.type() == QEvent.Type.Close
 
 
 class LongEditDialog(QDialog):
@@ -158,9 +155,8 @@ class LongEditDialog(QDialog):
         self.setWindowTitle("Netwright")
         self.setWindowModality(Qt.WindowModality.ApplicationModal)
         self.cancelled = False
-        self.label = Line(self)
-        self.label.setText(f"{label.removesuffix('…') or 'Editing'}…")
-        self.bar = QProgressBar(self, maximum=STEPS, textVisible=False)
+        self.label = Line(self, f"{label or 'Edit'}…")
+        self.bar = ProgressBar(self)
         self.bar.setMinimumWidth(300)
         self._button = QPushButton("Cancel", self, autoDefault=False)
         self._button.clicked.connect(self.reject)

@@ -11,7 +11,6 @@ from PySide6.QtGui import QGuiApplication
 from netwright.graph import Tensor, Value
 from netwright.text import counted, quoted
 from netwright.ui import dialogs
-from netwright.ui.editing.long_edit import long_edit
 from netwright.ui.editing.outcome import in_background
 
 if TYPE_CHECKING:
@@ -59,8 +58,7 @@ def save_recipe(window: MainWindow, tab: ModelTab) -> None:
 
 def apply_recipe(window: MainWindow, tab: ModelTab) -> None:
     if path := dialogs.choose_file(window, "Apply a recipe", window.files.folder(), "Recipes (*.json)"):
-        with long_edit(window, tab, "Applying the recipe…"):
-            tab.document.apply_recipe(path)
+        tab.document.apply_recipe(path)
         window.say(f"Applied {quoted(path.name)}.")
 
 
