@@ -24,8 +24,10 @@ def wait(done, seconds=60):
     poll.timeout.connect(lambda: (done() or time.monotonic() > deadline) and loop.quit())
     poll.start()
     loop.exec()
+    while not (is_done := done()) and time.monotonic() < deadline:  # the loop's last events have undone it
+        loop.exec()
     poll.stop()
-    assert done()
+    assert is_done
 
 
 def _new_window():

@@ -19,7 +19,7 @@ from netwright.text import quoted
 from netwright.ui import dialogs, theme
 from netwright.ui.diagram.view import View, draw
 from netwright.ui.sweeping import Sweeper
-from netwright.ui.tab import ModelTab, Opening
+from netwright.ui.tab import ModelSource, ModelTab, Opening
 from netwright.ui.tasks import run_task
 
 if TYPE_CHECKING:
@@ -84,7 +84,10 @@ class Files(QObject):
         """From bytes, so that Save cannot overwrite the bundled file."""
         self.open(api.load(SAMPLE_MODEL.read_bytes()), title="Sample")
 
-    def open(self, source: Path | api.Document, title: str = "Untitled") -> ModelTab:
+    def open(
+        self, source: ModelSource, title: str = "Untitled", on_failure: Callable[[Error], None] | None = None
+    ) -> ModelTab:
+        """`on_failure` hears of an error or of Cancel, in place of the user."""
         window = self._window
         for tab in window.model_tabs():
             is_open = isinstance(source, Path) and tab.path == source.absolute()
@@ -94,7 +97,8 @@ class Files(QObject):
         flat, horizontal = window.flat or None, window.settings.preferences.horizontal
         tab = self.make_tab(source, title, lambda model: View(model.graph, flat, horizontal))
         tab.loaded.connect(lambda: self._welcome(tab))
-        tab.load_failed.connect(lambda error: self._give_up(tab, error))
+        tab.load_failed.connect(lambda error: window.remove_tab(tab))
+        tab.load_failed.connect(on_failure or self._report_failure)
         tab.canvas.drawn.connect(self._pictured.start)
         tab.closing.connect(self._pictured.start)
         window.add_tab(tab)
@@ -102,7 +106,7 @@ class Files(QObject):
 
     def make_tab(
         self,
-        source: Path | api.Document,
+        source: ModelSource,
         title: str,
         view_of: Callable[[Model], View],
         edit: Callable[[api.Document, Progress], None] | None = None,
@@ -147,8 +151,7 @@ class Files(QObject):
         self._window.settings.clear_recent_files()
         self.recent_changed.emit()
 
-    def _give_up(self, tab: ModelTab, error: Error) -> None:
-        self._window.remove_tab(tab)
+    def _report_failure(self, error: Error) -> None:
         if not isinstance(error, CancelledError):
             self.open_failed.emit(error)
 

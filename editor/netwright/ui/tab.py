@@ -40,10 +40,13 @@ if TYPE_CHECKING:
     from netwright.recovery import Journal
 
 
+ModelSource = Path | api.Document | Callable[[Progress], api.Document]
+
+
 class Opening(NamedTuple):
     """What a tab is to show. The functions run on the worker that loads it."""
 
-    source: Path | api.Document
+    source: ModelSource
     title: str
     """For a model that has no file."""
     prepare: Callable[[api.Document, Progress], Journal | None]
@@ -249,10 +252,15 @@ class ModelTab(QWidget):
         self.canvas.mark(errors=marks["error"], warnings=marks["warning"])
 
 
+def _document_of(source: ModelSource, progress: Progress) -> api.Document:
+    if isinstance(source, Path):
+        return api.open(source, progress=progress)
+    return source if isinstance(source, api.Document) else source(progress)
+
+
 def _load(opening: Opening, preferences: Preferences, progress: Progress) -> _Loaded:
     with api.collector_paused():
-        source = opening.source
-        document = api.open(source, progress=portion(progress, 0, 0.3)) if isinstance(source, Path) else source
+        document = _document_of(opening.source, portion(progress, 0, 0.3))
         journal = opening.prepare(document, portion(progress, 0.3, 0.4))
         faces, cache = NodeFaces(document.model, preferences.names, preferences.attributes), LayoutCache()
         view = opening.view_of(document.model)

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from netwright.api import Document
-from netwright.errors import Error
+from netwright.errors import CancelledError, Error
 from netwright.recovery import Leftover, find_leftovers
 from netwright.text import printable, quoted, shorten
 from netwright.ui import dialogs
@@ -45,17 +44,16 @@ class Offer(QObject):
         answer = dialogs.ask(self._window, text, "Restore", "Discard", escape="Later")
         for each in leftovers:
             if answer == "Restore":
-                self._window.say(f"Restoring {each.title}…")
-                run_task(self, each.restore, partial(self._open, each), partial(self._salvage, each))
+                self._restore(each)
             elif answer == "Discard":
                 each.discard()
             else:
                 each.postpone()
 
-    def _open(self, leftover: Leftover, document: Document) -> None:
-        tab = self._window.files.open(document, leftover.title)
+    def _restore(self, leftover: Leftover) -> None:
+        tab = self._window.files.open(leftover.restore, leftover.title, partial(self._salvage, leftover))
         tab.loaded.connect(lambda: self._hand_over(leftover, tab))
-        tab.load_failed.connect(lambda error: leftover.postpone())
+        tab.closing.connect(lambda: tab.loading.running and leftover.postpone())
 
     def _hand_over(self, leftover: Leftover, tab: ModelTab) -> None:
         for twin in self._window.model_tabs():  # the same file, named at the start
@@ -71,6 +69,9 @@ class Offer(QObject):
         run_task(self, settle, lambda _: None, self._window.report)
 
     def _salvage(self, leftover: Leftover, error: Error) -> None:
+        if isinstance(error, CancelledError):
+            leftover.postpone()
+            return
         text = f"The edits to {quoted(leftover.title)} were not restored. {error}"
         text += "\n\nAs a recipe, they may fit another file."
         answer = dialogs.ask(self._window, text, "Save as Recipe…", "Discard", escape="Later")
