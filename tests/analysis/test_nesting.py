@@ -6,6 +6,8 @@ import pytest
 
 import netwright
 from netwright.analysis.running.nesting import occasion
+from netwright.analysis.summary import node_costs, types_at
+from netwright.progress import ignore_progress
 
 HEADER = '<ir_version: 10, opset_import: ["": 18, "local": 1]>'
 
@@ -47,6 +49,25 @@ def test_the_first_nan_and_the_parting_are_found_inside_a_branch(branches):
     assert branches.run({"x": [5, 0], "c": True}).first_non_finite().name == "root"
     branches.set_tensor("v", [3, 5])
     assert branches.compare(inputs={"x": [-3, -7], "c": True}).parting.value.name == "scaled"
+
+
+def test_a_nan_that_never_leaves_its_branch_is_found():
+    document = load("""
+        g (float[1] x, bool c) => (bool[1] y) {
+            y = If(c) <
+                then_branch = yes () => (bool[1] t) { root = Sqrt(x)  t = IsNaN(root) },
+                else_branch = no () => (bool[1] e) { e = IsNaN(x) }>
+        }""")
+    assert document.run({"x": [-1], "c": True}).first_non_finite().name == "root"
+
+
+def test_each_call_of_a_function_costs_what_its_own_shapes_say():
+    document = load("""
+        g (float[?, 4] x, float[4, 8] v, float[8, 2] w) => (float[?, 2] y) { t = local.F(x, v)  y = local.F(t, w) }
+        <domain: "local", opset_import: ["": 18, "local": 1]> F (a, b) => (c) { c = local.G(a, b) }
+        <domain: "local", opset_import: ["": 18]> G (d, e) => (f) { f = MatMul(d, e) }""")
+    costs = node_costs(document.model, types_at(document.model, {"x[0]": 3}, ignore_progress), ignore_progress)
+    assert [costs[document.value(name).producer].macs for name in "tyf"] == [3 * 4 * 8, 3 * 8 * 2, 3 * 4 * 8]
 
 
 def test_a_loop_and_a_scan_show_their_first_iteration():

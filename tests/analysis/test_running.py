@@ -189,6 +189,14 @@ def test_an_error_points_at_its_node_and_what_came_before_can_be_seen(culprit, r
     assert result.value("n").tolist() == [-1, -2]
 
 
+def test_a_fault_of_the_whole_model_is_blamed_on_no_node():
+    model = layered()
+    model.opset_import[0].version = 999
+    with pytest.raises(RunError, match=r"^The model cannot run: .*999") as caught:
+        load(model).run()
+    assert caught.value.node is None
+
+
 def test_an_error_in_a_function_points_at_the_call():
     body = [node("Reshape", ["a", "s"], ["b"])]
     nodes = [node("F", ["x", "good"], ["t"], domain="local"), node("F", ["t", "bad"], ["y"], "second", domain="local")]

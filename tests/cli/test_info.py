@@ -27,7 +27,7 @@ def test_the_rest_is_printed_when_inference_fails(tmp_path, capsys, monkeypatch)
     def fail(model, progress):
         raise Error("The child died.")
 
-    monkeypatch.setattr(info, "infer_types", fail)
+    monkeypatch.setattr(info, "types_at", fail)
     assert main(["info", saved(tmp_path)]) == 0
     printed = capsys.readouterr().out
     for expected in "The child died.", "unknown", "float32[batch, 8]", "layers ×3", "Softmax":

@@ -1,9 +1,9 @@
 """Shapes and problems of ONNX models."""
 
-from netwright.analysis.onnx.examination import infer
+from netwright.analysis.onnx.examination import infer, infer_calls
 from netwright.analysis.onnx.structure import format_problems
 
 NAMES_IDENTIFY = True
 RUNS_IN_LISTED_ORDER = False
 
-__all__ = ["format_problems", "infer"]
+__all__ = ["format_problems", "infer", "infer_calls"]

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from netwright import child
 from netwright.analysis.onnx.snapshot import OMITTED, Snapshot
-from netwright.analysis.shapes.results import Examination, Problem, Severity
-from netwright.graph import Model
+from netwright.analysis.shapes.results import Examination, Problem, Severity, TypesByCall
+from netwright.graph import Model, Type, Value
 from netwright.progress import Progress, paced, portion
 from netwright.text import counted, printable, quoted
 
@@ -42,6 +42,17 @@ def infer(
     job = f"{__package__}.job:examine"
     refusals = child.call(job, snapshot.skeleton, ask_runtime, progress=advance, on_partial=take)
     return Examination(found.types, [*found.problems, *_conflicts(model, snapshot, refusals)])
+
+
+def infer_calls(model: Model, inputs: Mapping[Value, Type], progress: Progress) -> TypesByCall:
+    snapshot = Snapshot(model, portion(progress, 0, 0.3))
+    values, stored = snapshot.values, snapshot.skeleton.stored
+    skeleton = snapshot.skeleton._replace(stored=list(map(inputs.get, values, stored)))
+    found = child.call(f"{__package__}.job:types_by_call", skeleton, progress=portion(progress, 0.3, 1))
+    return {
+        tuple(snapshot.nodes[site] for site in sites): {values[number]: type for number, type in types.items()}
+        for sites, types in found.items()
+    }
 
 
 def _conflicts(model: Model, snapshot: Snapshot, conflicts: list[Conflict]) -> Iterator[Problem]:

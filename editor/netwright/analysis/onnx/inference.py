@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from netwright.analysis.onnx import operators
@@ -23,6 +24,10 @@ _SPARE_VISITS = 300_000
 """Nested calls and loops multiply the work. Past this many visits more than there are values, they go unexplored."""
 
 
+Sites = tuple[int, ...]
+"""The nodes whose calls lead to a visit of a function, the outermost first."""
+
+
 class _Scope(NamedTuple):
     imports: Imports
     reached: bool | None = True
@@ -30,6 +35,7 @@ class _Scope(NamedTuple):
     settings: dict[str, Setting] | None = None
     """In a function, the attributes of the call."""
     callers: tuple[tuple[str, str, str], ...] = ()
+    sites: Sites = ()
 
 
 class Inference:
@@ -42,7 +48,7 @@ class Inference:
         self._scope = _Scope(skeleton.imports)
         self._facts: list[Fact | None] = [*[UNKNOWN] * len(skeleton.stored), None]  # the last is at OMITTED
         self._outcomes: dict[object, tuple[Call, Outcome]] = {}
-        self._seen: list[tuple[int, Type | None]] = []
+        self._seen: list[tuple[int, Type | None, Sites]] = []
         self._called: set[tuple[str, str, str]] = set()
         self._spoiled: dict[int, Stale | None] = {}
         self._visits = 0
@@ -70,11 +76,20 @@ class Inference:
         """For each value, what held on all visits, with sizes as they are shown."""
         found: dict[int, Type | None] = {}
         shown: dict[Type | None, Type | None] = {}
-        for value, type in self._seen:
+        for value, type, _ in self._seen:
             found[value] = common_type(found.get(value, type), type)
         for type in set(found.values()):
             shown[type] = resized(type, self.sizes.shown) if is_typed(type) or shape_of(Fact(type)) else None
         return [shown.get(found.get(value)) for value in range(len(self._skeleton.stored))]
+
+    def types_by_call(self) -> dict[Sites, dict[int, Type]]:
+        """As `types`, with each call of a function apart."""
+        found: dict[Sites, dict[int, Type]] = {}
+        shown = cache(lambda type: resized(type, self.sizes.shown))
+        for value, type, sites in self._seen:
+            if known := shown(type):
+                found.setdefault(sites, {})[value] = known
+        return found
 
     def checkpoint(self) -> Callable[[], None]:
         logs: list[list[Any]] = [self._seen, self.conflicts, self.stale, self.calls]
@@ -92,7 +107,7 @@ class Inference:
         for value, fact in zip(body.inputs, inputs, strict=False):
             self._facts[value] = None if fact is None else self._named(fact, filled=body is self._skeleton.graphs[0])
             if fact is not None:
-                self._seen.append((value, fact.type))
+                self._seen.append((value, fact.type, self._scope.sites))
         for value, fact in body.constants:
             self._define(value, fact, None)
         self._walk(body.steps)
@@ -178,7 +193,8 @@ class Inference:
         settings = dict(definition.defaults + call.operation.settings)
         inputs = [call.input(index) for index in range(len(definition.body.inputs))]
         imports = tuple(dict(scope.imports + definition.imports).items())
-        return self._enter(definition, _Scope(imports, scope.reached, settings, (*scope.callers, key)), inputs)
+        inner = _Scope(imports, scope.reached, settings, (*scope.callers, key), (*scope.sites, step.node))
+        return self._enter(definition, inner, inputs)
 
     def _enter(self, definition: Definition, scope: _Scope, inputs: Sequence[Fact | None]) -> list[Fact]:
         outer, self._scope = self._scope, scope
@@ -227,7 +243,7 @@ class Inference:
         if spoiled or value in self._spoiled:
             self._spoiled[value] = spoiled
         self._facts[value] = fact = self._named(fact)
-        self._seen.append((value, fact.type))
+        self._seen.append((value, fact.type, self._scope.sites))
 
     def _completed(self, fact: Fact, value: int) -> Fact:
         """`fact` with what it lacks taken from the stored type."""

@@ -161,6 +161,13 @@ class Cutter:
         graph.output.extend(ValueInfoProto(name=name) for name in made)
         return model
 
+    def idle_piece(self) -> ModelProto:
+        """It has no nodes, and hands its input back."""
+        model = self.piece([], {})
+        for ports in model.graph.input, model.graph.output:
+            ports.append(helper.make_tensor_value_info("x", TensorProto.FLOAT, [1]))
+        return model
+
 
 def _weights_of(body: Body) -> dict[str, Weight]:
     found: dict[str, Weight] = {name: node for node in body.node if is_constant(node) for name in node.output}

@@ -58,6 +58,7 @@ class _Tracer:
                 results = self._run(piece, cutter, live)
             except Refusal as refusal:
                 if len(piece) == 1:
+                    Session(self._job, cutter.idle_piece())  # refuses if no node is to blame, as for an opset too new
                     raise Refusal(str(refusal), number_of(piece[0])) from None
                 most = len(piece) // 2  # close in on the node, and give all that comes before it
                 continue

@@ -136,11 +136,10 @@ class Run:
     def first_non_finite(self, progress: Progress = ignore_progress) -> Value | None:
         """The first result of a node that holds NaN or infinity. Its `producer` is that node.
 
-        If a branch or a loop gives it, that is searched too, as far as it can be observed.
+        Branches and the first iteration of loops are searched too. A function's call stands for its body.
         """
-        port = self._ask("first_non_finite", progress=progress)
-        if port and (holders := holders_from(self.model, self.numbering.nodes[port[0]])):
-            port = self._ask("first_non_finite", progress=progress, within=holders)
+        holders = [holder for node in self.model.graph.nodes for holder in holders_from(self.model, node)]
+        port = self._ask("first_non_finite", progress=progress, within=holders)
         return self.numbering.value_at(port) if port else None
 
     def times(self, progress: Progress = ignore_progress) -> dict[Node, float]:

@@ -1,11 +1,11 @@
 """Finds what analyses a model, by its format."""
 
 import importlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Protocol, cast
 
-from netwright.analysis.shapes.results import Examination, Problem
-from netwright.graph import Graph, Model
+from netwright.analysis.shapes.results import Examination, Problem, TypesByCall
+from netwright.graph import Graph, Model, Type, Value
 from netwright.progress import Progress
 
 
@@ -23,6 +23,9 @@ class Analyst(Protocol):
         self, model: Model, progress: Progress, ask_runtime: bool, on_partial: Callable[[Examination], None] | None
     ) -> Examination:
         """The types, with the problems that inference finds and, if asked, those that the runtime does."""
+
+    def infer_calls(self, model: Model, inputs: Mapping[Value, Type], progress: Progress) -> TypesByCall:
+        """The types if the inputs had these."""
 
 
 def analyst(model: Model) -> Analyst:

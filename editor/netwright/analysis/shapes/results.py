@@ -1,13 +1,16 @@
 """What examining a model gives."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from netwright.analysis.titles import node_title
 from netwright.graph import Function, Graph, Node, Type, Value
 from netwright.text import counted, printable
+
+TypesByCall = Mapping[tuple[Node, ...], Mapping[Value, Type]]
+"""For each chain of calls, the outermost first, the types in the function that it reaches; () is the model itself."""
 
 
 class Severity(StrEnum):

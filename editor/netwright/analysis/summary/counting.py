@@ -9,6 +9,7 @@ from functools import cache
 from types import MappingProxyType
 
 from netwright.analysis.groups import Group, Hierarchy, build_hierarchy
+from netwright.analysis.shapes.results import TypesByCall
 from netwright.analysis.summary.costs import Cost, GroupCost, NodeCost, Summary
 from netwright.analysis.summary.dims import evaluate, input_symbols
 from netwright.analysis.weights import size_in_bytes
@@ -24,11 +25,15 @@ def summarize(
     types: Mapping[Value, Type] = MappingProxyType({}),
     progress: Progress = ignore_progress,
     dims: Mapping[str, int] = MappingProxyType({}),
+    calls: TypesByCall = MappingProxyType({}),
 ) -> Summary:
-    """MACs come from the inferred `types`, with each symbolic dimension of the inputs at its size in `dims`, or 1."""
+    """MACs come from the inferred `types`, with each symbolic dimension of the inputs at its size in `dims`, or 1.
+
+    What `calls` has goes before `types`.
+    """
     hierarchy = build_hierarchy(model, model.graph, portion(progress, 0, 0.5))
     symbols = {**dict.fromkeys(input_symbols(model), 1), **dims}
-    accountant = _Accountant(model, types, symbols, lambda _: progress(0.5))
+    accountant = _Accountant(model, types, calls, symbols, lambda _: progress(0.5))
     main, groups = accountant.group(hierarchy, hierarchy.root)
     operators: Counter[str] = Counter()
     for graph in model.graphs():
@@ -41,11 +46,10 @@ def summarize(
     return Summary(main.cost(), _commonest_first(operators), groups, symbols, _commonest_first(uncounted))
 
 
-def node_costs(
-    model: Model, types: Mapping[Value, Type], dims: Mapping[str, int], progress: Progress
-) -> dict[Node, NodeCost]:
-    """For every node of every graph, counted as `summarize` counts."""
-    accountant = _Accountant(model, types, {**dict.fromkeys(input_symbols(model), 1), **dims}, ignore_progress)
+def node_costs(model: Model, calls: TypesByCall, progress: Progress) -> dict[Node, NodeCost]:
+    """For every node of every graph, counted as `summarize` counts. A node in a function has its first call's cost."""
+    first = {value: type for types in reversed(list(calls.values())) for value, type in types.items()}
+    accountant = _Accountant(model, first, calls, {}, ignore_progress)
     costs = {}
     for node in paced([node for graph in model.graphs() for node in graph.nodes], progress):
         tally = accountant.nodes([node])
@@ -79,13 +83,18 @@ class _Tally:
 
 
 class _Accountant:
-    def __init__(self, model: Model, types: Mapping[Value, Type], symbols: dict[str, int], progress: Progress) -> None:
+    def __init__(
+        self, model: Model, types: Mapping[Value, Type], calls: TypesByCall, symbols: dict[str, int], progress: Progress
+    ) -> None:
         self._model = model
         self._types = types
+        self._calls = calls
+        self._sites: tuple[Node, ...] = ()
+        """The calls that lead to the nodes being counted, if `calls` has them."""
         self._inputs = set(model.graph.inputs)
         self._symbol = cache(lambda name: symbols[name] if name in symbols else evaluate(name, symbols))
         self._progress = progress
-        self._graphs: dict[Graph, _Tally] = {}
+        self._graphs: dict[tuple[Graph, tuple[Node, ...]], _Tally] = {}
 
     def group(self, hierarchy: Hierarchy, group: Group) -> tuple[_Tally, list[GroupCost]]:
         self._progress(0)
@@ -107,10 +116,18 @@ class _Accountant:
         return tally, children
 
     def graph(self, graph: Graph) -> _Tally:
-        if graph not in self._graphs:
-            self._graphs[graph] = _Tally(uncounted=set(graph.nodes))  # what a function finds that calls itself
-            self._graphs[graph] = self.nodes(graph.nodes)
-        return self._graphs[graph]
+        key = graph, self._sites
+        if key not in self._graphs:
+            self._graphs[key] = _Tally(uncounted=set(graph.nodes))  # what a function finds that calls itself
+            self._graphs[key] = self.nodes(graph.nodes)
+        return self._graphs[key]
+
+    def _called(self, function: Graph, call: Node) -> _Tally:
+        outer, sites = self._sites, (*self._sites, call)
+        self._sites = sites if sites in self._calls else ()
+        tally = self.graph(function)
+        self._sites = outer
+        return tally
 
     def add_weights(self, tally: _Tally, values: Iterable[Value | None]) -> None:
         for value in values:
@@ -123,7 +140,7 @@ class _Accountant:
             self.add_weights(tally, node.values_read() or node.outputs)
             work = work_of(self._model, node, self._sizes)
             if work is None and (function := self._model.function_of(node)):
-                body = self.graph(function)
+                body = self._called(function, node)
                 tally.add(_Tally(0, body.macs, body.weights, {node} if body.uncounted else set()))
                 continue
             if work is None or work.macs is None:
@@ -151,7 +168,8 @@ class _Accountant:
             return None
         if tensor := constant_of(self._model, value):
             return tensor.shape
-        found = self._types.get(value) or (value.type if value in self._inputs else None)  # the rest may be stale
+        inferred = self._calls.get(self._sites, {}).get(value) or self._types.get(value)
+        found = inferred or (value.type if value in self._inputs else None)  # the rest may be stale
         if not isinstance(found, TensorType) or found.shape is None:
             return None
         if None in found.shape and (entry := self._model.source.entry(value)) and len(entry.shape) == len(found.shape):

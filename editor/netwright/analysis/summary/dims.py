@@ -5,11 +5,15 @@ import math
 import operator
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from netwright.analysis.shapes.formats import analyst
+from netwright.analysis.shapes.results import TypesByCall
 from netwright.graph import Dim, Model, Shape, TensorType, Value
 from netwright.graph.types import is_known
+from netwright.progress import Progress
 
 _FORMULA = re.compile(r"(?!.*\b\d+[^\W\d])[\w\s()+\-*/%,]{1,400}")
 """Python's parser warns about some other texts, such as `1if`."""
@@ -60,6 +64,13 @@ def sized_inputs(model: Model, dims: Mapping[str, int]) -> dict[Value, Shape]:
         value: tuple(size(value, axis, dim) for axis, dim in enumerate(shape))
         for value, shape in _input_shapes(model).items()
     }
+
+
+def types_at(model: Model, dims: Mapping[str, int], progress: Progress) -> TypesByCall:
+    """With each of the `open_dims` at its size in `dims`, which tells more than symbols do. Raises `ChildError`."""
+    shapes = sized_inputs(model, dims).items()
+    inputs = {value: replace(value.type, shape=shape) for value, shape in shapes if isinstance(value.type, TensorType)}
+    return analyst(model).infer_calls(model, inputs, progress)
 
 
 def _input_shapes(model: Model) -> dict[Value, Shape]:

@@ -4,17 +4,17 @@ import importlib.util
 import os
 import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from netwright import child
-from netwright.analysis.shapes.results import Examination, Problem, Severity
+from netwright.analysis.shapes.results import Examination, Problem, Severity, TypesByCall
 from netwright.codecs.storage import write_chunks
 from netwright.codecs.stored import StoredTensor
 from netwright.codecs.tflite import saving, tables
 from netwright.codecs.tflite.tensors import BufferTensor, buffer_of
 from netwright.errors import DataError, SaveError
-from netwright.graph import Model, TensorType, format_shape
+from netwright.graph import Model, TensorType, Type, Value, format_shape
 from netwright.graph.types import shape_of
 from netwright.ops import check_node
 from netwright.progress import Progress, portion
@@ -36,6 +36,10 @@ def infer(
     if on_partial:
         on_partial(Examination(types, []))
     return Examination(types, list(_ask_runtime(model, portion(progress, 0.1, 1))) if ask_runtime else [])
+
+
+def infer_calls(model: Model, inputs: Mapping[Value, Type], progress: Progress) -> TypesByCall:
+    return {(): {**infer(model, progress, False, None).types, **inputs}}
 
 
 def _ask_runtime(model: Model, progress: Progress) -> Iterator[Problem]:

@@ -3,19 +3,17 @@
 import argparse
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from netwright import Document, codecs
-from netwright.analysis.shapes import infer_types
-from netwright.analysis.summary import GroupCost, Summary, open_dims, sized_inputs, summarize
+from netwright.analysis.shapes.results import TypesByCall
+from netwright.analysis.summary import GroupCost, Summary, open_dims, summarize, types_at
 from netwright.api import collector_paused
 from netwright.cli import FINE
 from netwright.cli.terminal import open_model, parse_dims, progress_bar
-from netwright.edits.primitives import SetType
 from netwright.errors import Error
-from netwright.graph import Model, TensorType, Type, Value
+from netwright.graph import Model, TensorType, Value
 from netwright.text import abbreviated, byte_size, printable, quoted, shorten
 
 _MOST_VALUES = 12
@@ -37,9 +35,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     document = open_model(arguments.model)
     dims = _dims(document.model, arguments.dim)
-    types, notes = _infer(document, dims)
+    calls, notes = _infer(document.model, dims)
     with progress_bar("Counting") as progress, collector_paused():
-        summary = summarize(document.model, types, progress, dims)
+        summary = summarize(document.model, progress=progress, dims=dims, calls=calls)
     notes += summary.caveats()
     if arguments.json:
         print(json.dumps(_as_json(document, summary, notes), indent=2))
@@ -59,19 +57,13 @@ def _dims(model: Model, settings: list[str]) -> dict[str, int]:
     return dims
 
 
-def _infer(document: Document, dims: dict[str, int]) -> tuple[dict[Value, Type], list[str]]:
-    """The types when the inputs have these sizes, which tells more than symbols do; or a note that says why not."""
-    with document.history.transaction() as step:
-        for value, shape in sized_inputs(document.model, dims).items():
-            if isinstance(value.type, TensorType):
-                step.do(SetType(value, value.declared_type, replace(value.type, shape=shape)))
+def _infer(model: Model, dims: dict[str, int]) -> tuple[TypesByCall, list[str]]:
+    """The types, or a note that says why there are none."""
     try:
         with progress_bar("Inferring shapes") as progress:
-            return infer_types(document.model, progress), []
+            return types_at(model, dims, progress), []
     except Error as error:
         return {}, [f"Shapes could not be inferred. {error}"]
-    finally:
-        document.history.go_to(0)
 
 
 def _as_json(document: Document, summary: Summary, notes: list[str]) -> dict[str, Any]:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from netwright.analysis.running.runs import Run
-from netwright.analysis.summary import node_costs
-from netwright.graph import Model, Type, Value
+from netwright.analysis.summary import node_costs, types_at
+from netwright.graph import Model
 from netwright.progress import Progress
 from netwright.text import abbreviated, byte_size, counted, duration, printable, shorten
 from netwright.ui.proving.colours import Amounts
@@ -18,14 +18,12 @@ def measured_time(run: Run, progress: Progress) -> Amounts:
 
 
 def weight_sizes(model: Model, progress: Progress) -> Amounts:
-    costs = node_costs(model, {}, {}, progress)
+    costs = node_costs(model, {}, progress)
     return Amounts("Size of the weights", {node: cost.weights for node, cost in costs.items()}, byte_size)
 
 
-def multiply_accumulates(
-    model: Model, types: Mapping[Value, Type], dims: Mapping[str, int], progress: Progress
-) -> Amounts:
-    costs = node_costs(model, types, dims, progress)
+def multiply_accumulates(model: Model, dims: Mapping[str, int], progress: Progress) -> Amounts:
+    costs = node_costs(model, types_at(model, dims, progress), progress)
     sizes = shorten(printable(", ".join(f"{name} = {size}" for name, size in dims.items())), 100)
     notes = [f"For {sizes}."] if dims else []
     if unknown := sum(cost.macs is None for cost in costs.values()):

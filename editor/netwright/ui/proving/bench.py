@@ -52,7 +52,6 @@ class Bench(QObject):
         self.probe = Probe(window, tab)
         self._recount = QTimer(self, singleShot=True, interval=_SETTLING)
         self._recount.timeout.connect(self._count)
-        tab.examiner.types_changed.connect(self._recount.start)
         tab.state_changed.connect(self._follow_save)
         history, edited = tab.document.history, self._follow_edit
         history.subscribe(edited)
@@ -147,14 +146,14 @@ class Bench(QObject):
             self._count()
 
     def _count(self) -> None:
-        mode, model, types = self.colours.mode, self._document.model, self._tab.examiner.types
+        mode, model = self.colours.mode, self._document.model
         if self._counting:
             self._counting.abandon()
 
         def work(progress: Progress) -> Amounts:
             if mode == "weights":
                 return amounts.weight_sizes(model, progress)
-            return amounts.multiply_accumulates(model, types, self.setup.sizes(model), progress)
+            return amounts.multiply_accumulates(model, self.setup.sizes(model), progress)
 
         def done(found: Amounts) -> None:
             if self.colours.mode == mode:
