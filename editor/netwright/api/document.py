@@ -21,7 +21,7 @@ from netwright.edits.history import History
 from netwright.errors import EditError, NotFoundError, SaveError
 from netwright.graph import Attachment, Dim, Element, Graph, Model, Tensor, Type, Value
 from netwright.ops.catalog import editing_rules
-from netwright.progress import Progress, ignore_progress
+from netwright.progress import Progress, ignore_progress, portion
 from netwright.text import quoted
 
 if TYPE_CHECKING:
@@ -116,11 +116,14 @@ class Document(NodeCommands, QuantizationCommands, PortCommands, WeightCommands,
         with collector_paused():
             self.history.go_to(self.history.position + 1)
 
-    def copy(self, nodes: Nodes) -> Clip:
+    def copy(self, nodes: Nodes, *, progress: Progress = ignore_progress) -> Clip:
         """For `paste`, here or in another model. Large weights are copied to a temporary file."""
         with collector_paused():
             part = edits.parts.for_pasting(self.model, self._nodes(nodes))
-            return Clip(codecs.codec(part.format).clone(part, independent=True)[0], self.model)
+            progress(0.2)
+            clone = codecs.codec(part.format).clone(part, independent=True)[0]
+            progress(1)
+            return Clip(clone, self.model)
 
     def extract(
         self,
@@ -129,6 +132,7 @@ class Document(NodeCommands, QuantizationCommands, PortCommands, WeightCommands,
         inputs: Iterable[Value | str] = (),
         outputs: Iterable[Value | str] = (),
         types: Mapping[Value, Type] | None = None,
+        progress: Progress = ignore_progress,
     ) -> Document:
         """A new model of `nodes`, or of what computes `outputs` from `inputs` and the model's own inputs.
 
@@ -145,9 +149,11 @@ class Document(NodeCommands, QuantizationCommands, PortCommands, WeightCommands,
                 if nodes is None
                 else edits.parts.selection(model, self._nodes(nodes))
             )
+            progress(0.1)
             port_types = edits.parts.port_types(model, part, types or {})
+            progress(0.3)
             clone, origin = codecs.codec(part.format).clone(part, independent=False)
-            with History(clone).transaction() as step:
+            with History(clone).transaction(progress=portion(progress, 0.8, 1)) as step:
                 edits.parts.finish(step, port_types)
         origin.stores += self.origin.stores  # so that a save neither takes a data file's place nor strands its weights
         return Document(clone, origin)

@@ -28,7 +28,8 @@ def after_edit(view: View, change: Change, model: Model) -> View:
     if len(adopted) + len(new) + len(gone) > _MOST:
         return view.regrouped()
     view = replace(view, adopted=adopted, gone=gone)
-    for node in sorted(new, key=lambda node: (not node.inputs, view.graph.nodes.ranks[node])):  # constants follow their users
+    ranks = view.graph.nodes.ranks
+    for node in sorted(new, key=lambda node: (not node.inputs, ranks[node])):  # constants follow their users
         adopted[node] = _home(view, node)
     growth: Counter[Group] = Counter()
     for node in adopted.keys() | gone:

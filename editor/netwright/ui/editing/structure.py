@@ -8,6 +8,7 @@ from netwright.api import Clip, Document
 from netwright.errors import EditError
 from netwright.graph import Node, TensorType, Type, Value
 from netwright.ops.parsing import parse_shape
+from netwright.progress import Progress
 from netwright.text import counted, printable, quoted
 from netwright.ui import dialogs
 from netwright.ui.chooser import Choice, Chooser
@@ -73,7 +74,7 @@ def copy(tab: ModelTab, cut: bool) -> None:
             tab.document.remove(nodes)
         tab.state_changed.emit()
 
-    in_background(tab, "Copying…", lambda progress: tab.document.copy(nodes), keep)
+    in_background(tab, "Copying…", lambda progress: tab.document.copy(nodes, progress=progress), keep)
 
 
 def paste(tab: ModelTab) -> None:
@@ -173,8 +174,8 @@ def extract(window: MainWindow, tab: ModelTab) -> None:
     document, types = tab.document, tab.examiner.types
 
     def open_part(**part: object) -> None:
-        def work(progress: object) -> Document:
-            return document.extract(**part, types=types)  # type: ignore[arg-type]
+        def work(progress: Progress) -> Document:
+            return document.extract(**part, types=types, progress=progress)  # type: ignore[arg-type]
 
         in_background(tab, "Extracting…", work, lambda extracted: window.files.open(extracted, "Extract"))
 

@@ -35,7 +35,6 @@ class AttributeForm(Section):
     def display(self, formal: Mapping[str, ops.AttributeSpec] | None, violations: Sequence[ops.Violation] = ()) -> None:
         """`formal` is None for an operator that has no spec."""
         self._formal, self._violations = formal, violations
-        self._holder.refresh()
         # Where a function does not tell an attribute's kind, the attribute is added as in a free form.
         untyped = [name for name, each in (formal or {}).items() if each.kind is Kind.UNKNOWN]
         listed = {name: each for name, each in (formal or {}).items() if each.kind is not Kind.UNKNOWN}

@@ -43,35 +43,30 @@ class NodeHolder(Holder):
 
     def __init__(self, context: Context, nodes: Sequence[Node]) -> None:
         self.context, self.nodes = context, nodes
-        self._common: dict[str, Attribute] = {}
-        self._read: list[tuple[Attribute, ...]] = []
+        self._common: dict[str, Attribute | None] = {}
+        self._read_at: object = None
 
     @property
     def op_type(self) -> str:
         return self.nodes[0].op_type
 
-    def refresh(self) -> None:
-        """Read the nodes again. Thousands of them are compared only if an edit has changed their attributes."""
-        read = [node.attributes for node in self.nodes]
-        if len(read) == len(self._read) and all(new is old for new, old in zip(read, self._read, strict=True)):
-            return
-        self._read = read
-        common = {each.name: each for each in read[0]}
-        for attributes in read:
-            if attributes != read[0]:
-                own = {each.name: each for each in attributes}
-                common = {name: each if own.get(name) == each else MIXED for name, each in common.items()}
-                common |= dict.fromkeys(own.keys() - common.keys(), MIXED)
-        self._common = common
-
     def attribute(self, name: str) -> Attribute | None:
-        return self._common.get(name)
+        """Thousands of nodes are compared only once after each edit."""
+        latest = self.context.document.history.latest
+        if latest is not self._read_at:
+            self._common, self._read_at = {}, latest
+        if name not in self._common:
+            first = self.nodes[0].attribute(name)
+            self._common[name] = first if all(node.attribute(name) == first for node in self.nodes[1:]) else MIXED
+        return self._common[name]
 
     def shared_kinds(self, besides: Container[str]) -> dict[str, Kind]:
         """The attributes that every node has, and has of one kind. Graphs are never shared."""
-        kinds = {each.name: each.kind for each in self._read[0] if each.name not in besides}
-        for attributes in self._read[1:] if kinds else ():
-            own = {each.name: each.kind for each in attributes if each.kind.item is not Kind.GRAPH}
+        kinds = {each.name: each.kind for each in self.nodes[0].attributes if each.name not in besides}
+        for node in self.nodes[1:]:
+            if not kinds:
+                break
+            own = {each.name: each.kind for each in node.attributes if each.kind.item is not Kind.GRAPH}
             kinds = {name: kind for name, kind in kinds.items() if own.get(name) is kind}
         return kinds
 
