@@ -152,6 +152,8 @@ class TensorView(Frame):
         if self._subject and (users := len(set(self._subject.value.uses))) > 1:
             facts.append(f"used by {counted(users, 'node')}")
         self.subtitle.setText(one_line(" · ".join(facts)))
+        shape_width = self.subtitle.fontMetrics().horizontalAdvance("".join(facts[:1]))
+        self.subtitle.setMinimumWidth(min(shape_width + 4, 200))  # a long name gives way to the shape
         self.subtitle.setToolTip(tooltip(self.subtitle.text()))
 
     def _show_unreadable(self, error: Error) -> None:
