@@ -229,3 +229,28 @@ def test_a_weight_that_is_not_folded_is_not_read(monkeypatch):
 def test_a_dangling_input_is_named():
     with pytest.raises(BlockedError, match="which nothing gives"):
         parsed("g (float[2] x) => (float[2] y) { y = Add (x, lost) }").simplify()
+
+
+@pytest.mark.parametrize("name", ["future_dtype", "nonutf8_strs"])
+def test_what_the_optimizer_cannot_read_is_kept_from_it(name):
+    assert not netwright.open(odd(name)).simplify().changes
+
+
+def test_a_model_that_gives_maps():
+    document = parsed(
+        """g (float[1,2] x) => (seq(map(int64,float)) y) {
+        i = Identity (x)
+        y = ai.onnx.ml.ZipMap <classlabels_int64s = [3,4]> (i) }""",
+        imports=', "ai.onnx.ml" : 1',
+    )
+    done(document, "simplify")
+    assert outputs(document, x=np.float32([[1, 2]])) == [[{3: 1, 4: 2}]]
+
+
+def test_a_pad_in_its_old_form_is_left():
+    document = parsed(
+        "g (float[1,1,3] x) => (float[1,1,3] y) { p = Pad <pads = [0,0,1,0,0,1]> (x)  y = Conv (p, w) }",
+        opset=10,
+        weights={"w": noise(1, 1, 3)},
+    )
+    assert not document.simplify().changes

@@ -135,7 +135,7 @@ class Adoption:
     def _tensor(self, proto: TensorProto) -> Tensor:
         dtype = dtype_name(proto.data_type)
         sent: Tensor | None = self._sent[int(proto.doc_string)] if proto.doc_string else None
-        if sent and sent.dtype == dtype:
+        if sent and (sent.dtype == dtype or proto.external_data):
             return sent
         if proto.external_data:
             path = self._folder / proto.external_data[0].value

@@ -13,7 +13,20 @@ from netwright.analysis.shapes.order import dependency_order
 from netwright.analysis.shapes.types import resized
 from netwright.codecs.onnx.types import dtype_code, encode_type
 from netwright.edits import primitives as p
-from netwright.graph import DTYPES, Attribute, Function, Graph, Kind, Node, Opsets, SparseTensor, Tensor, Type, Value
+from netwright.graph import (
+    DTYPES,
+    Attribute,
+    Function,
+    Graph,
+    Kind,
+    Node,
+    Opsets,
+    SparseTensor,
+    Tensor,
+    TensorType,
+    Type,
+    Value,
+)
 from netwright.jobs.draft import Draft
 from netwright.jobs.onnx.protos import Body, attribute_proto, tensor_proto
 from netwright.jobs.onnx.survey import is_symbol, operator_of
@@ -26,7 +39,6 @@ MOST_SHOWN = 1024
 """The elements of a tensor that comes with its data. A larger one is external, in a file that its number names."""
 
 _IR_VERSION = 10  # functions have types and overloads
-_PLAIN = (Kind.INT, Kind.FLOAT, Kind.STRING)
 
 
 class StandIn:
@@ -96,17 +108,18 @@ class StandIn:
         draft.refuse_if([Remark(f"Nothing gives the output {quoted(value.name)}.") for value in lacking])
 
     def _describe(self, value: Value, proto: ValueInfoProto) -> None:
-        """Libraries take -1 for a size, and every `?` for the same one."""
+        """Libraries fail on a map, take -1 for a size, and every `?` for the same one."""
         self._enter(value)
         proto.name = self.name(value)
-        if type := self._types.get(value):
+        type = self._types.get(value)
+        if isinstance(type, TensorType) and type.dtype in DTYPES and not type.sparse:
             if type not in self._encoded:
                 sure = resized(type, lambda dim: dim if is_fixed(dim) or is_symbol(dim) else None)
                 self._encoded[type] = encode_type(sure)
             proto.type.ParseFromString(self._encoded[type])
 
     def _attribute(self, node: Node, attribute: Attribute, proto: AttributeProto) -> None:
-        if attribute.reference or attribute.kind.item in _PLAIN:
+        if attribute.reference or _is_legible(attribute):
             proto.CopyFrom(attribute_proto(attribute))
             proto.ClearField("doc_string")
         elif attribute.graphs:
@@ -126,7 +139,8 @@ class StandIn:
         if tensor.size <= MOST_SHOWN and is_plain(tensor):
             proto = tensor_proto(tensor, name)
         else:
-            proto = TensorProto(name=name, data_type=dtype_code(tensor.dtype), dims=tensor.shape)
+            dtype = tensor.dtype if tensor.dtype in DTYPES else "uint8"
+            proto = TensorProto(name=name, data_type=dtype_code(dtype), dims=tensor.shape)
             proto.data_location = TensorProto.EXTERNAL
             proto.external_data.add(key="location", value=number)
         proto.doc_string = number
@@ -135,6 +149,11 @@ class StandIn:
 
 def is_plain(tensor: Tensor) -> bool:
     return tensor.dtype in DTYPES and not isinstance(tensor, SparseTensor)
+
+
+def _is_legible(attribute: Attribute) -> bool:
+    item = attribute.kind.item
+    return item in (Kind.INT, Kind.FLOAT) or (item is Kind.STRING and all(map(str.isprintable, attribute.items)))
 
 
 def _imports(opsets: Opsets) -> list[Any]:

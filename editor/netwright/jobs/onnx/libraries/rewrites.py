@@ -106,7 +106,7 @@ class _Checked:
             return None
         try:
             change = self._rule.try_rewrite(model, body, node, **options) if self._kind.allows(node) else None
-        except FileNotFoundError:  # a weight that was withheld
+        except Exception:  # at a weight that was withheld, or at the form that an operator had in an older opset
             return None
         if change is None:
             return None
