@@ -107,7 +107,9 @@ def test_a_field_newer_than_the_schema_is_never_lost():
     assert run(document.dump())[0].shape == (2, 16)
 
 
-def test_weights_in_other_files_go_along_with_a_save(tmp_path):
+@pytest.fixture
+def values(tmp_path):
+    """Those of a weight that m.tflite keeps in weights.bin."""
     model, values = unpacked(sample("dense")), np.arange(256, dtype=np.float32)
     model.externalBufferGroups = [models.made("ExternalBufferGroup", name="weights.bin")]
     model.externalBuffers = [models.made("ExternalBuffer", id=7, offset=16, length=1024)]
@@ -115,6 +117,22 @@ def test_weights_in_other_files_go_along_with_a_save(tmp_path):
     (tmp_path / "m.tflite").write_bytes(models.packed(model))
     (tmp_path / "weights.bin").write_bytes(bytes(16) + values.tobytes())
     (tmp_path / "copy").mkdir()
+    return values
+
+
+def test_weights_in_other_files_are_neither_dropped_nor_mixed_with_new_ones(tmp_path, values):
+    document = netwright.open(tmp_path / "m.tflite")
+    (tmp_path / "weights.bin").write_bytes(bytes(2000))
+    with pytest.raises(netwright.DataError, match="has changed on disk"):
+        document.save()
+    (tmp_path / "weights.bin").unlink()
+    document = netwright.open(tmp_path / "m.tflite")
+    document.save()
+    with pytest.raises(netwright.DataError, match=r"weights\.bin"):
+        document.save(tmp_path / "copy/m.tflite")
+
+
+def test_weights_in_other_files_go_along_with_a_save(tmp_path, values):
     document = netwright.open(tmp_path / "m.tflite")
     document.rename("x", "z")
     document.save(tmp_path / "copy/m.tflite")

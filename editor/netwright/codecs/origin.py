@@ -110,6 +110,12 @@ class Origin:
     def changed_on_disk(self) -> bool:
         return bool(self.disk_state())
 
+    def loses_nothing_at(self, destination: Path) -> bool:
+        """Whether a file of weights that is missing now would be just as missing for a model saved there."""
+        return (
+            bool(self.path and self.path.parent.resolve() == destination.parent.resolve()) and not self.changed_on_disk
+        )
+
     def alone_uses(self, store: Store, destination: Path) -> bool:
         """Whether `store` was made by a save of this model, and only `destination` names it."""
         return any(made.stamp == store.stamp and by == {_entry(destination)} for made, by in self._made_for.items())

@@ -130,9 +130,8 @@ class _Planner:
     def _stays(self, store: Store, spans: list[Span], writes_anyway: bool) -> bool:
         if self._edited and not self._origin.is_at(self._destination):
             return False  # the new model gets weights of its own
-        if not isinstance(store, FileStore):  # as missing after the save as before it
-            path = self._origin.path
-            return bool(path and path.parent.resolve() == self._folder.resolve()) and not self._origin.changed_on_disk
+        if not isinstance(store, FileStore):
+            return self._origin.loses_nothing_at(self._destination)
         if self._origin.alone_uses(store, self._destination):  # keep repeated saves from piling up bytes and files
             if 2 * sum(len(span) + _ALIGNMENT for span in spans) < store.size:
                 return False

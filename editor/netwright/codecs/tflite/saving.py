@@ -1,6 +1,5 @@
 """Saving and copying. A model that says what its file says is that file, byte for byte."""
 
-import filecmp
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 from netwright.codecs.external import is_inside
 from netwright.codecs.origin import DataFile, Origin, SavePlan
-from netwright.codecs.storage import Chunk, FileStore, MemoryStore, Span, join, set_aside
+from netwright.codecs.storage import Chunk, FileStore, MemoryStore, Span, holds, join, set_aside
 from netwright.codecs.tflite.building import build
 from netwright.codecs.tflite.composing import compose, source_of
 from netwright.codecs.tflite.flatbuffer import Record
@@ -56,11 +55,15 @@ def plan_save(
     for store in dict.fromkeys(span.store for span in external.values()):
         path = destination.parent / store.location
         moves = [(span, span.offset) for span in external.values() if span.store is store]
-        if not isinstance(store, FileStore) or store.is_at(path):
+        if store.is_at(path) if isinstance(store, FileStore) else origin.loses_nothing_at(destination):
             plan.kept_files.append(store)
-        elif not os.path.lexists(path) and is_inside(path, destination.parent):
-            plan.new_files.append(DataFile(store.location, [Span(store, 0, store.size)], moves))
-        elif path.is_file() and filecmp.cmp(store.path, path, shallow=False):
+            continue
+        for span, _ in moves:
+            span.check()
+        whole: list[Chunk] = [Span(store, 0, store.size)]
+        if not os.path.lexists(path) and is_inside(path, destination.parent):
+            plan.new_files.append(DataFile(store.location, whole, moves))
+        elif holds(path, whole, portion(progress, 1, 1)):
             plan.found_files.append(DataFile(store.location, [], moves))
         else:
             raise SaveError(
