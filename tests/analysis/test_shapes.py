@@ -234,3 +234,10 @@ def test_types_follow_edits_and_undo():
     assert str(infer_types(document.model)[document.value("y")]) == "float32[2, 6]"
     document.undo()
     assert str(infer_types(document.model)[document.value("y")]) == "float32[4, 3]"
+
+
+@pytest.mark.parametrize(("stored", "shown"), [("found", "found"), ("n + 1", None)])
+def test_an_output_names_a_size_but_vouches_for_no_formula(stored, shown):
+    model = parsed("(float[n] x) => (int64[1, m] y) { y = NonZero(x) }")
+    model.graph.output[0].type.tensor_type.shape.dim[1].dim_param = stored
+    assert types_by_name(model)["y"].shape == (1, shown)

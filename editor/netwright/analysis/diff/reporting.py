@@ -15,11 +15,11 @@ from netwright.analysis.diff.contents import (
 )
 from netwright.analysis.diff.entries import differing_entries, header_entries, note_entries, opset_entries
 from netwright.analysis.diff.matching import GraphPair, Matching, match_models
-from netwright.analysis.diff.pairing import pairs_in_turn
+from netwright.analysis.diff.weights import WeightMatcher
 from netwright.analysis.shapes.types import resized
 from netwright.analysis.titles import node_title
 from netwright.errors import Error
-from netwright.graph import Attribute, Element, Function, Graph, Model, Node, Type, Value
+from netwright.graph import Attribute, Element, Function, Model, Node, Type, Value
 from netwright.graph.types import shape_of
 from netwright.progress import Progress, ignore_progress, paced, portion
 from netwright.text import counted, printable, quoted, shorten
@@ -41,8 +41,7 @@ class _Reporter:
         self._done = 0.0
         self._diff = Diff()
         self._new_nodes = {old: new for new, old in matching.nodes.items()}
-        self._weights: dict[tuple[Value, Value], None] = {}
-        self._old_weights = {value.name: value for pair in matching.graphs for value in self._constants_of(pair.old)}
+        self._weights = WeightMatcher(matching)
         self._symbols: dict[str, str] = {}
         self._new_symbols: set[str] = set()
         self._types: dict[tuple[Type | None, Type | None], bool] = {}
@@ -178,18 +177,11 @@ class _Reporter:
         )
 
     def _same_source(self, old: Value | None, new: Value | None) -> bool:
-        """Two weights in one place are the same weight, to be compared later, unless the new one was there before."""
+        """Two weights that it takes for the same are compared later."""
         if old is None or new is None:
             return old is new
-        if self._matching.values.get(new) is old and new not in self._constants:
-            return True
-        if old in self._constants and new in self._constants:
-            if old.name != new.name and (namesake := self._old_weights.get(new.name)):
-                before, kept, after = (self._labels.tensor(self._constants[each]) for each in (old, namesake, new))
-                if before != after == kept:
-                    return False
-            self._weights[old, new] = None
-            return True
+        if new in self._constants and old in self._constants:
+            return self._weights.pair_in_place(old, new)
         return self._matching.values.get(new) is old or (old.dangling and new.dangling)
 
     def _node(self, old: Node, new: Node, ports: set[Value]) -> None:
@@ -226,35 +218,13 @@ class _Reporter:
                 verb = Verb.between(before.get(name), after.get(name))
                 self._add(Change(verb, "attribute", where, f"{printable(name)}: {detail}", former, node))
 
-    def _constants_of(self, graph: Graph) -> list[Value]:
-        yielded = (node.outputs[0] for node in graph.nodes if node in self._labels.constant_nodes)
-        return [value for value in (*graph.initializers, *yielded) if value in self._constants]
-
     def _all_weights(self) -> None:
-        """Those that no pair of nodes takes go by name and content, then by name, then by content."""
-        placed = {value for pair in self._weights for value in pair}
-
-        def label(value: Value) -> int:
-            return self._labels.tensor(self._constants[value])
-
-        for pair in self._matching.graphs:
-            old, new = self._constants_of(pair.old), self._constants_of(pair.new)
-            loose = [[value for value in side if value not in placed] for side in (old, new)]
-            if not any(loose):
-                continue
-            found = pairs_in_turn(old, new, lambda value: (value.name, label(value)))
-            found = [each for each in found if not placed.issuperset(each)]
-            placed.update(value for each in found for value in each)
-            loose = [[value for value in side if value not in placed] for side in loose]
-            found += pairs_in_turn(loose[0], loose[1], lambda value: value.name, label)
-            self._weights |= dict.fromkeys(found)
-            placed.update(value for each in found for value in each)
-            for verb, side in zip((Verb.REMOVED, Verb.ADDED), loose, strict=True):
-                for value in (value for value in side if value not in placed):
-                    ends = (value, None) if verb is Verb.REMOVED else (None, value)
-                    self._add(Change(verb, "weight", _where(value), str(self._constants[value].type), *ends))
-        for done, (former, value) in enumerate(paced(list(self._weights), self._pause)):
-            self._done = done / len(self._weights)
+        for verb, side in zip((Verb.REMOVED, Verb.ADDED), self._weights.pair_the_rest(), strict=True):
+            for value in side:
+                ends = (value, None) if verb is Verb.REMOVED else (None, value)
+                self._add(Change(verb, "weight", _where(value), str(self._constants[value].type), *ends))
+        for done, (former, value) in enumerate(paced(list(self._weights.pairs), self._pause)):
+            self._done = done / len(self._weights.pairs)
             self._weight(former, value)
 
     def _weight(self, old: Value, new: Value) -> None:

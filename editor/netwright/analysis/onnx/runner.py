@@ -19,6 +19,7 @@ from netwright.ops.onnx.domains import canonical
 from netwright.progress import Progress, portion
 
 ENGINE = f"{__name__}_engine"
+TAKES_LIBRARY = True
 
 RANDOM = frozenset(
     ("Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike")

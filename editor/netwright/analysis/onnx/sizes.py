@@ -19,6 +19,7 @@ _INVENTED = re.compile(
     r"[\s?*]*|-?\d+|None|unk(nown)?(_*\d+)?|_d\d+|(p2o\.)?DynamicDimension\.\d+|.+_dim_\d+|.+_o\d+__d\d+", re.DOTALL
 )
 """What exporters write for a size that they know nothing about. Two of these need not be equal."""
+_ARITHMETIC = re.compile(r"[-+*/]")
 _MAX_TERMS = 8
 _MAX_SHOWN = 64
 
@@ -63,9 +64,9 @@ class Sizes:
         return self._tokens["named", dim]
 
     def suggest_name(self, size: Dim, name: Dim) -> None:
-        """Call a nameless size by a name that no other size has."""
-        usable = isinstance(name, str) and not _INVENTED.fullmatch(name) and ("named", name) not in self._tokens
-        if usable and isinstance(size, str) and self.shown(size) is None:
+        """Call a nameless size by a name that no other size has. A formula such as `past + 1` may be untrue."""
+        usable = isinstance(name, str) and not (_INVENTED.fullmatch(name) or _ARITHMETIC.search(name))
+        if usable and ("named", name) not in self._tokens and isinstance(size, str) and self.shown(size) is None:
             self._aliases[size] = str(name)
             self._tokens["named", name] = size
 

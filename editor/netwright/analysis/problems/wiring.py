@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from netwright.analysis.shapes.order import dependency_order
 from netwright.analysis.shapes.results import Problem, Severity
+from netwright.analysis.titles import first_few
 from netwright.graph import Function, Graph, Node, Value
 from netwright.progress import Progress, paced
 from netwright.text import counted, quoted
@@ -14,8 +15,8 @@ _MAX_NAMED = 5
 def order_problems(graph: Graph, runs_as_listed: bool, progress: Progress) -> Iterator[Problem]:
     order = dependency_order(graph, progress)
     for cycle in order.cycles:
-        names = [quoted(node.name or node.op_type) for node in cycle[:_MAX_NAMED]] + ["…"] * (len(cycle) > _MAX_NAMED)
-        message = f"{counted(len(cycle), 'node')} form a cycle, so none of them can run: {', '.join(names)}."
+        names = first_few((quoted(node.name or node.op_type) for node in cycle), _MAX_NAMED)
+        message = f"{counted(len(cycle), 'node')} form a cycle, so none of them can run: {names}."
         yield Problem(Severity.ERROR, message if cycle[1:] else "The node uses its own output.", graph, cycle[0])
     cyclic = {node for cycle in order.cycles for node in cycle}
     if early := [node for node in order.early if node not in cyclic]:

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from netwright.analysis.titles import first_few
 from netwright.codecs.npy import plain_dtype
 from netwright.errors import DataError
 from netwright.graph import DTYPES, Array, TensorType, dtype_of
@@ -60,11 +61,10 @@ def as_array(data: Data) -> Array:
 def describe(data: Data) -> str:
     """`float32[1, 10]`, `a sequence of 3: float32[2], …`."""
     if isinstance(data, list):
-        kinds = list(dict.fromkeys(map(describe, data)))
-        shown = ", ".join(kinds[:3] + ["…"] * (len(kinds) > 3))
+        shown = first_few(dict.fromkeys(map(describe, data)), 3)
         return f"a sequence of {len(data):,}: {shown}" if data else "an empty sequence"
     if isinstance(data, dict):
-        keys = ", ".join([*map(str, sorted(data)[:8]), *["…"] * (len(data) > 8)])
+        keys = first_few(map(str, sorted(data)), 8)
         return f"a map of {counted(len(data), 'key')} ({keys})"
     return "an empty optional" if data is None else str(TensorType(dtype_of(data), data.shape))
 
@@ -76,7 +76,7 @@ def outline(data: Data) -> str:
         return ""
     values = arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
     if dtype_of(values) == "string":
-        return ", ".join([*map(repr, values[:4].tolist()), *["…"] * (values.size > 4)])
+        return first_few((repr(str(text)) for text in values), 4)
     values = np.abs(values) if np.iscomplexobj(values) else values
     finite = values[np.isfinite(values)]
     parts = []

@@ -53,6 +53,7 @@ class Runner(Protocol):
     """The side of a format that works on the document. It loads no runtime."""
 
     ENGINE: str
+    TAKES_LIBRARY: bool
 
     def write_snapshot(self, model: Model, path: Path, progress: Progress) -> set[FileStore]:
         """Write the model as it is, changing nothing in it. Gives the files whose weights are used where they lie."""

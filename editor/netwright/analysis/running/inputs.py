@@ -9,6 +9,7 @@ from netwright.analysis.running.data import Data
 from netwright.analysis.running.fitting import fitted
 from netwright.analysis.running.generating import generate
 from netwright.analysis.summary import open_dims, sized_inputs
+from netwright.analysis.titles import first_few
 from netwright.errors import DataError, NotFoundError
 from netwright.graph import (
     DTYPES,
@@ -16,9 +17,11 @@ from netwright.graph import (
     TensorType,
     Value,
 )
-from netwright.text import quoted, shorten
+from netwright.text import quoted
 
 _TOKENS = 16
+_WHISPER = {"input_features": (1, 80, 3000)}
+"""Its exports leave open what its weights fix."""
 _SIZES = {r"batch|^[nb]$|beam": 1, "total": _TOKENS, "past": 0, "channel": 3, r"height|width|^[hw]$": 224}
 """By the name of a dimension."""
 _STATE = r"state|past|cache|^[hc]\d?$"
@@ -43,6 +46,8 @@ def suggested_dims(model: Model) -> dict[str, int]:
 def _suggest(name: str, value: Value, axis: int) -> int:
     assert isinstance(value.type, TensorType)
     shape, family = value.type.shape or (), DTYPES.get(value.type.dtype, DTYPES["float32"]).family
+    if len(fixed := _WHISPER.get(value.name, ())) == len(shape) and not isinstance(shape[-1], int):
+        return fixed[axis]
     if name == shape[axis]:
         for pattern, size in _SIZES.items():
             if re.search(pattern, name.lower()):
@@ -72,7 +77,7 @@ def make_inputs(model: Model, given: Mapping[str, object], dims: Mapping[str, in
     sizes = suggested_dims(model)
     for names, known, noun in (given, by_name, "input"), (dims, sizes, "open dimension"):
         if unknown := [name for name in names if name not in known]:
-            offer = f"it has {', '.join(map(quoted, list(known)[:8]))}" if known else "it has none"
+            offer = f"it has {first_few(map(quoted, known), 8)}" if known else "it has none"
             raise NotFoundError(f"The model has no {noun} named {quoted(unknown[0])}; {offer}.")
     if min((seed, *dims.values())) < 0:
         raise DataError("Sizes and the seed cannot be negative.")
@@ -94,6 +99,4 @@ def make_inputs(model: Model, given: Mapping[str, object], dims: Mapping[str, in
 def generated_notes(model: Model, given: Mapping[str, object]) -> list[str]:
     """Someone who gives some inputs may believe that they have given all."""
     missing = [quoted(value.name) for value in model.graph.required_inputs() if value.name not in given]
-    return (
-        [f"Generated the inputs that were not given: {shorten(', '.join(missing), 200)}."] if given and missing else []
-    )
+    return [f"Generated the inputs that were not given: {first_few(missing, 8)}."] if given and missing else []

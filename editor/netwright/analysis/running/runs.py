@@ -16,7 +16,7 @@ from netwright.analysis.running.formats import Job, LibraryError, Port, Refusal,
 from netwright.analysis.running.nesting import holders_from, nodes_around, why_hidden
 from netwright.analysis.running.numbering import Numbering
 from netwright.analysis.shapes.order import dependency_order
-from netwright.analysis.titles import node_title
+from netwright.analysis.titles import first_few, node_title
 from netwright.errors import DataError, RunError
 from netwright.graph import Model, Node, Value
 from netwright.ops.catalog import constant_from
@@ -47,6 +47,8 @@ class Run:
         notes: Sequence[str] = (),
     ) -> None:
         """`library` holds custom operators. `is_current` says whether the model is still as it was."""
+        if library and not runner(model).TAKES_LIBRARY:
+            raise LibraryError("The runtime of this format cannot load custom operators from a library.")
         if library and not library.is_file():
             raise LibraryError(f"There is no custom-operator library at {quoted(str(library))}.")
         self.model = model
@@ -82,7 +84,7 @@ class Run:
             raise RunError(f"The run stopped at {node_title(node)}. {crash}" if node else str(crash), node) from crash
         self.results = dict(zip(self.model.graph.outputs, outputs, strict=True))
         if random := list(filter(runner(self.model).is_random, self.numbering.nodes)):
-            named = ", ".join([*map(node_title, random[:3]), *["…"] * (len(random) > 3)])
+            named = first_few(map(node_title, random), 3)
             self._seeded = [f"Seeded {counted(len(random), 'random node')}: {named}."]
         return self
 

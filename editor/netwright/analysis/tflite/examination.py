@@ -98,9 +98,8 @@ def _refused(model: Model, refusal: str) -> Iterator[Problem]:
 def read_refusal(refusal: str) -> tuple[str, int | None]:
     """LiteRT's error as a sentence, and the number of the node of the main graph that it blames, if any."""
     places = _NODE.findall(refusal)  # from the innermost subgraph outwards
-    cause = (
-        " ".join(_NOISE.sub("", _ADVICE.sub("", _NODE.split(refusal)[0])).split()).rstrip(".") or "it gives no reason"
-    )
+    first = _ADVICE.sub("", _NODE.split(refusal)[0])
+    cause = " ".join(_NOISE.sub("", first).split()).rstrip(".") or "it gives no reason"
     subject = "this node" if places else "the model"
     return f"LiteRT refuses {subject}: {shorten(printable(cause), 300)}.", int(places[-1]) if places else None
 

@@ -14,6 +14,7 @@ from netwright.progress import Progress, portion
 from netwright.text import quoted
 
 ENGINE = f"{__name__}_engine"
+TAKES_LIBRARY = False
 
 
 def is_random(node: Node) -> bool:

@@ -16,7 +16,7 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from netwright import codecs
 from netwright.analysis.running.data import Data
-from netwright.analysis.running.formats import Job, LibraryError, Port, Refusal
+from netwright.analysis.running.formats import Job, Port, Refusal
 from netwright.analysis.tflite.examination import read_refusal
 from netwright.analysis.tflite.runner import is_random, write_snapshot
 from netwright.codecs.tflite.composing import source_of
@@ -29,7 +29,7 @@ _PASS_BYTES = 128 << 20
 
 def run(job: Job, progress: Progress) -> tuple[list[Data], float]:
     parts = _Parts(job)
-    return _invoke(job, parts.write(parts.inputs, parts.nodes, parts.outputs), job.feeds)
+    return _invoke(parts.write(parts.inputs, parts.nodes, parts.outputs), job.feeds)
 
 
 def trace(job: Job, progress: Progress) -> Iterator[tuple[Port, Data]]:
@@ -50,7 +50,7 @@ def trace(job: Job, progress: Progress) -> Iterator[tuple[Port, Data]]:
             if value and _is_observable(value)
         }
         try:
-            results = _invoke(job, parts.write(parts.inputs, nodes[:stop], list(wanted.values())), job.feeds)[0]
+            results = _invoke(parts.write(parts.inputs, nodes[:stop], list(wanted.values())), job.feeds)[0]
         except Refusal as refusal:
             if refusal.node is None or refusal.node >= end:
                 raise
@@ -75,7 +75,7 @@ def profile(job: Job, progress: Progress) -> dict[int, float]:
         if outputs and live.keys() >= set(inputs):
             with suppress(Refusal):
                 feeds = {position: live[value] for position, value in enumerate(inputs)}
-                seconds[number] = _invoke(job, parts.write(inputs, [node], outputs), feeds, warm=True)[1]
+                seconds[number] = _invoke(parts.write(inputs, [node], outputs), feeds, warm=True)[1]
         live |= {value: next(values)[1] for value in outputs}
         live = {value: data for value, data in live.items() if last_use.get(value, -1) > number}
     return seconds
@@ -114,10 +114,8 @@ class _Parts:
         return self._path
 
 
-def _invoke(job: Job, path: Path, feeds: Mapping[int, Data], warm: bool = False) -> tuple[list[Data], float]:
+def _invoke(path: Path, feeds: Mapping[int, Data], warm: bool = False) -> tuple[list[Data], float]:
     """On the plain kernels, which fuse nothing. Some models run only on the default delegate."""
-    if job.library:
-        raise LibraryError("LiteRT cannot load custom operators from a library.")
     refusals = []
     for resolver in OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES, OpResolverType.BUILTIN:
         try:

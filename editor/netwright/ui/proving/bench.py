@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
 
 from netwright import api
 from netwright.analysis.diff import Verb
@@ -20,7 +20,8 @@ from netwright.progress import Progress
 from netwright.text import quoted
 from netwright.ui import dialogs
 from netwright.ui.proving import BENCH, amounts
-from netwright.ui.proving.colours import Amounts, Colours, verbs_of
+from netwright.ui.proving.colours import Colours, verbs_of
+from netwright.ui.proving.counter import COUNTED, Counter
 from netwright.ui.proving.pages import COMPARE, DIFF, RUN, Pages
 from netwright.ui.proving.probe import Probe
 from netwright.ui.proving.reports import Report, comparison_report, diff_report, run_report
@@ -31,10 +32,6 @@ if TYPE_CHECKING:
     from netwright.ui.tab import ModelTab
     from netwright.ui.window import MainWindow
 
-_COUNTED = "weights", "macs"
-"""The colourings that need no run, and so can follow edits."""
-_SETTLING = 150  # ms
-
 
 class Bench(QObject):
     def __init__(self, window: MainWindow, tab: ModelTab) -> None:
@@ -43,15 +40,14 @@ class Bench(QObject):
         self._pages = Pages.of(window)
         self._task: Task | None = None
         self._start_again: Callable[[], None] | None = None
-        self._counting: Task | None = None
         self._diffed: Path | None = None
         self._store = tab.document.origin.store
         self.setup = Setup()
         self.reports: dict[str, Report] = {}
         self.colours = Colours(tab)
         self.probe = Probe(window, tab)
-        self._recount = QTimer(self, singleShot=True, interval=_SETTLING)
-        self._recount.timeout.connect(self._count)
+        model = tab.document.model
+        self._counter = Counter(self.colours, model, lambda: self.setup.sizes(model), window.report)
         tab.state_changed.connect(self._follow_save)
         history, edited = tab.document.history, self._follow_edit
         history.subscribe(edited)
@@ -142,25 +138,7 @@ class Bench(QObject):
         if mode == "time":
             self._with_run("Measuring…", amounts.measured_time, partial(self.colours.show_amounts, mode))
         elif mode:
-            self.colours.mode = mode
-            self._count()
-
-    def _count(self) -> None:
-        mode, model = self.colours.mode, self._document.model
-        if self._counting:
-            self._counting.abandon()
-
-        def work(progress: Progress) -> Amounts:
-            if mode == "weights":
-                return amounts.weight_sizes(model, progress)
-            return amounts.multiply_accumulates(model, self.setup.sizes(model), progress)
-
-        def done(found: Amounts) -> None:
-            if self.colours.mode == mode:
-                self.colours.show_amounts(mode, found)
-
-        if mode in _COUNTED:
-            self._counting = run_task(self, api.collector_paused()(work), done, self._window.report)
+            self._counter.start(mode)
 
     def _when_set_up(self, then: Callable[[], None]) -> None:
         if self.setup.is_complete(self._document.model):
@@ -236,8 +214,7 @@ class Bench(QObject):
         self.probe.restart()
         if self._task and self._task.running and self._start_again:
             self._start_again()
-        if self._counting and self._counting.running:
-            self._count()
+        self._counter.restart()
 
     def _follow_save(self) -> None:
         origin = self._document.origin
@@ -256,8 +233,5 @@ class Bench(QObject):
             self.probe.forget()
         if mode and (DIFF if mode == "diff" else RUN) in pages:
             self.colours.clear()
-            if mode in _COUNTED:
-                self.colours.mode = mode
-                self._recount.start()
-                if self._counting:
-                    self._counting.abandon()
+            if mode in COUNTED:
+                self._counter.start(mode, after_edit=True)

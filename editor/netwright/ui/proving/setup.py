@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from netwright.analysis.running.formats import runner
 from netwright.analysis.running.inputs import suggested_dims
 from netwright.api.proving import read_inputs
 from netwright.graph import Model, Value
@@ -28,6 +29,7 @@ from netwright.ui.forms.labels import Line, Link, Text, one_line, tooltip
 
 _WIDTH, _MOST_HEIGHT = 560, 640
 _MOST_ROWS = 200  # of each kind; a .npz file can give any number of inputs
+_LIBRARY_WARNING = "A library is code that runs with your rights. Choose only one that you trust."
 
 
 @dataclass(frozen=True)
@@ -101,11 +103,12 @@ class SetupDialog(QDialog):
         self.archive = FileField(page, setup.archive, "No .npz file", "Arrays by name (*.npz)", folder)
         self._row("Several by name", self.archive)
         self.seed = self._number("Seed", setup.seed)
-        self._section(
-            "Custom operators", "A library is code that runs with your rights. Choose only one that you trust."
-        )
-        self.library = FileField(page, setup.library, "None", "Libraries (*.so *.dll *.dylib)", folder)
-        self._row("Library", self.library)
+        self.library = FileField(page, setup.library, "None", "Libraries (*.so *.so.* *.dll *.pyd *.dylib)", folder)
+        if runner(model).TAKES_LIBRARY:
+            self._section("Custom operators", _LIBRARY_WARNING)
+            self._row("Library", self.library)
+        else:
+            self.library.hide()
         scroll = QScrollArea(self, widgetResizable=True)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
