@@ -130,3 +130,13 @@ def test_the_extract_command(tmp_path, capsys):
     assert main(["extract", source, "--inputs", "a", "--outputs", "b", "c", "-o", str(out)]) == 0
     assert "input   a: float32[2, 6]" in capsys.readouterr().out
     assert len(run(out, a=numbers(2, 6))) == 2
+
+
+def test_a_duplicate_leaves_the_scales_of_annotations_alone():
+    file = samples.proto(samples.PLAIN)
+    file.graph.initializer.append(onnx.numpy_helper.from_array(np.float32(0.5), "scale"))
+    note = file.graph.quantization_annotation.add(tensor_name="b")
+    note.quant_parameter_tensor_names.add(key="SCALE_TENSOR", value="scale")
+    model = netwright.load(file.SerializeToString())
+    model.duplicate(model.value("b").producer)
+    assert [value.name for value in model.graph.initializers] == ["w", "rows", "scale", "w_1"]

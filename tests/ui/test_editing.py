@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QApplication
 import netwright
 from netwright.paths import SAMPLE_MODEL
 from netwright.ui.diagram.contents import Edge
+from netwright.ui.editing import operators
+from tests.edits import samples
 from tests.models import floats, make_model, run
 from tests.ui.user import CTRL, LEFT, wait
 
@@ -288,3 +290,16 @@ def test_a_domain_is_imported_with_the_first_of_its_operators(user, sample, type
 def test_a_typed_operator_of_another_domain_is_asked_for_its_attributes(user, sample):
     user.will_type("4")
     assert user.add("com.microsoft.MultiHeadAttention").attribute("num_heads").value == 4
+
+
+def test_an_unnamed_node_is_copied_by_the_name_of_its_output(user):
+    user.open(samples.document(samples.PLAIN))
+    user.click(user.node("Softmax"))
+    user.press("Ctrl+Shift+C")
+    assert QApplication.clipboard().text() == "c"
+
+
+def test_operators_are_offered_without_markup(sample):
+    gists = {choice[0]: choice[1] for choice in operators.choices(sample.model)}
+    assert gists["Gather"].startswith("Given data tensor")
+    assert not [gist for gist in gists.values() if "`" in gist or "<br" in gist]

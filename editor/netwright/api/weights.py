@@ -26,13 +26,14 @@ from netwright.text import printable, quoted
 def _by_key(model: Model) -> dict[str, tuple[Value, Tensor]]:
     """A name that several graphs use is numbered from its second use on. Data of an unknown type has no array."""
     found: dict[str, tuple[Value, Tensor]] = {}
+    last_numbers: dict[str, int] = {}
     for value in (value for graph in model.graphs() for value in graph.values()):
         tensor = ops.constant_of(model, value)
         if tensor and tensor.dtype in DTYPES:
             key = base = printable(value.name).replace("\\", "%5C")
-            number = 1
             while key in found:
-                key = f"{base}#{(number := number + 1)}"
+                last_numbers[base] = last_numbers.get(base, 1) + 1
+                key = f"{base}#{last_numbers[base]}"
             found[key] = value, tensor
     return found
 

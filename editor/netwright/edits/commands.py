@@ -6,7 +6,7 @@ from functools import cache
 from typing import Concatenate, ParamSpec, TypeVar
 
 from netwright import ops
-from netwright.edits import arguments, listed, order, signatures
+from netwright.edits import arguments, order, signatures, tensor_tables
 from netwright.edits.history import Call, History, Step
 from netwright.edits.stale import revise_types
 from netwright.errors import EditError
@@ -45,7 +45,7 @@ def run(
         commanded = len(step.primitives)
         revise_types(step)
         if editing_rules(step.model.format).LISTS_TENSORS:
-            listed.complete(step, commanded)
+            tensor_tables.complete(step, commanded)
         signatures.follow_interfaces(step)
         step.calls.append(Call(command.__name__, recorded, step.label, step.saw, len(step.primitives)))
         return result

@@ -39,9 +39,12 @@ def selection(model: Model, nodes: Iterable[Node]) -> Model:
 
 
 def for_pasting(model: Model, nodes: Iterable[Node]) -> Model:
-    """As `selection`, less what the file says of their graph: pasting has no use for it, and it can be long."""
+    """As `selection`, less what the file says of their graph, and the weights that only its annotations name."""
     part = selection(model, nodes)
-    part.graph.source, part.graph.edited_notes = NO_SOURCE, None
+    graph = part.graph
+    graph.source, graph.edited_notes = NO_SOURCE, None
+    read = {value for node in graph.nodes for value in node.values_read()}
+    graph.initializers[:] = filter(read.__contains__, list(graph.initializers))
     return part
 
 

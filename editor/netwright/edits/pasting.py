@@ -29,7 +29,7 @@ def duplicate(step: Step, nodes: Sequence[Node], *, clone: Callable[[Model], Mod
 class _Paste:
     def __init__(self, step: Step, part: Model, graph: Graph) -> None:
         if part.format != step.model.format:
-            raise EditError("The nodes were copied from a model of another format.")
+            raise EditError("The nodes were copied from a model of another format, so they cannot be pasted here.")
         self._step = step
         self._model = step.model
         self._part = part

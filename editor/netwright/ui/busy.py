@@ -21,6 +21,16 @@ class ProgressBar(QProgressBar):
         self.setValue(round(share * STEPS))
 
 
+def lay_out_progress(parent: QWidget, label: QWidget, bar: QWidget, button: QWidget) -> None:
+    grid = QGridLayout(parent)
+    grid.setContentsMargins(18, 14, 14, 14)
+    grid.setHorizontalSpacing(14)
+    grid.addWidget(label, 0, 0)
+    grid.addWidget(bar, 1, 0)
+    grid.addWidget(button, 0, 1, 2, 1)
+    grid.setColumnStretch(0, 1)
+
+
 class BusyCard(QFrame):
     """Floats in the middle of its parent for as long as the task that it watches runs."""
 
@@ -33,13 +43,7 @@ class BusyCard(QFrame):
         self._bar = ProgressBar(self)
         self.cancel_button = QPushButton("Cancel", self)
         self.cancel_button.clicked.connect(self.cancel)
-        grid = QGridLayout(self)
-        grid.setContentsMargins(18, 14, 14, 14)
-        grid.setHorizontalSpacing(14)
-        grid.addWidget(self._label, 0, 0)
-        grid.addWidget(self._bar, 1, 0)
-        grid.addWidget(self.cancel_button, 0, 1, 2, 1)
-        grid.setColumnStretch(0, 1)
+        lay_out_progress(self, self._label, self._bar, self.cancel_button)
         self._timer = QTimer(self, singleShot=True, interval=PATIENCE)
         self._timer.timeout.connect(self._appear)
         self.hide()

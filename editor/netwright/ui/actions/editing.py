@@ -115,12 +115,11 @@ def _replace_selection(tab: ModelTab) -> None:
     _later("operators", "ask_to_replace")(tab, [chain], counted(len(chain), "node"))
 
 
-def _mark_outputs(tab: ModelTab) -> None:
-    _later("structure", "mark_as_outputs")(tab, _later("structure", "selected_values")(tab))
-
-
 def _inspected_name(tab: ModelTab) -> str:
+    """A node that has none goes by its first output, as it does in the outline."""
     element = tab.inspected()
+    if isinstance(element, Node) and not element.name:
+        element = next(filter(None, element.outputs), None)
     return element.name if element else ""
 
 
@@ -201,10 +200,12 @@ EDIT = Menu(
             when=_one_flow,
         ),
         None,
-        _edit("Add &Input…", "add_input", _later("structure", "ask_for_input"), "I"),
-        _edit("Mark as &Output", "add_output", _mark_outputs, "O", when=_inner_values),
-        _edit("Cut Here, as an Input", "cut", _later("structure", "make_inputs"), "Shift+I", when=_inner_values),
-        _edit("Bind Dim&ensions…", "bind", _later("structure", "ask_to_bind")),
+        _edit("Add &Input…", "add_input", _later("interface", "ask_for_input"), "I"),
+        _edit(
+            "Mark as &Output", "add_output", _later("interface", "mark_selection_as_outputs"), "O", when=_inner_values
+        ),
+        _edit("Cut Here, as an Input", "cut", _later("interface", "make_inputs"), "Shift+I", when=_inner_values),
+        _edit("Bind Dim&ensions…", "bind", _later("interface", "ask_to_bind")),
         replace(_with_window("E&xtract…", _later("structure", "extract")), command="extract"),
         None,
         _edit("Sort Nodes", "sort", lambda tab: tab.document.sort()),

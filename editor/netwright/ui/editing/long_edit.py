@@ -16,12 +16,12 @@ from typing import TYPE_CHECKING, cast
 
 import shiboken6
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QDialog, QGridLayout, QMainWindow, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QPushButton, QWidget
 
 from netwright.edits.history import Attendant, Result
 from netwright.errors import CancelledError, EditError
 from netwright.progress import Progress
-from netwright.ui.busy import PATIENCE, ProgressBar
+from netwright.ui.busy import PATIENCE, ProgressBar, lay_out_progress
 from netwright.ui.forms.labels import Line
 from netwright.ui.tasks import foreground, results_postponed
 
@@ -160,12 +160,7 @@ class LongEditDialog(QDialog):
         self.bar.setMinimumWidth(300)
         self._button = QPushButton("Cancel", self, autoDefault=False)
         self._button.clicked.connect(self.reject)
-        grid = QGridLayout(self)
-        grid.setContentsMargins(18, 14, 14, 14)
-        grid.setHorizontalSpacing(14)
-        grid.addWidget(self.label, 0, 0)
-        grid.addWidget(self.bar, 1, 0)
-        grid.addWidget(self._button, 0, 1, 2, 1)
+        lay_out_progress(self, self.label, self.bar, self._button)
         self.show()
 
     def reject(self) -> None:

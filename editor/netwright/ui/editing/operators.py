@@ -42,7 +42,9 @@ def choices(model: Model) -> list[Choice]:
 
 
 def _gist(doc: str) -> str:
-    return one_line(" ".join(doc[:400].split()).partition(". ")[0], 400)
+    """The first sentence, without its markup."""
+    words = re.sub(r"`|\*\*", "", re.sub(r"<br\s*/?>", " ", doc[:400])).split()
+    return one_line(re.split(r"\. |(?<=[a-z]{2})\.(?=[A-Z][a-z]+ )", " ".join(words))[0], 400)
 
 
 def typed_choice(model: Model, text: str) -> Choice | None:

@@ -49,6 +49,13 @@ def guarded(tab: ModelTab, act: Callable[Arguments, object]) -> Callable[Argumen
     return run
 
 
+def waited_for(tab: ModelTab, label: str, work: Callable[[Progress], Result]) -> Result:
+    """For work on the model that is mostly quick, and whose result is needed now. It is attended as an edit is."""
+    attendant = tab.document.history.attendant
+    with attendant.attending(label) as progress:
+        return attendant.run(lambda: work(progress))
+
+
 def in_background(
     tab: ModelTab, label: str, work: Callable[[Progress], Result], done: Callable[[Result], object]
 ) -> None:

@@ -4,53 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
 
-from netwright.graph import Node, Value
-from netwright.ui.canvas.gestures import Gesture
 from netwright.ui.chooser import Choice, ChoiceList
-from netwright.ui.diagram.contents import Edge
-from netwright.ui.diagram.diagram import Item
-from netwright.ui.diagram.faces import PADDING, TITLE_HEIGHT
-from netwright.ui.diagram.fonts import Font
 from netwright.ui.editing import operators
+from netwright.ui.editing.gestures import Drop
 from netwright.ui.editing.outcome import guarded
-from netwright.ui.editing.tool import paint_ghost
 from netwright.ui.forms.labels import Text
 
 if TYPE_CHECKING:
     from netwright.ui.tab import ModelTab
 
 _HINT = "Drag one onto an edge or into a free place. Enter adds it after the selection. Type domain.Name for your own."
-
-
-class Drop(Gesture):
-    scrolls = False
-
-    def __init__(self, tab: ModelTab, start: QPointF, operator: operators.Operator) -> None:
-        super().__init__(tab.canvas, start)
-        self._tab, self._operator = tab, operator
-        self._target: Item | None = None
-
-    def move(self, position: QPointF) -> None:
-        super().move(position)
-        hit = self.canvas.hit(position, reach=14)
-        self._target = hit.item if hit and isinstance(hit.item, Edge | Value | Node) else None
-        self.canvas.hover(hit if self._target else None)
-        self.canvas.update()
-
-    def finish(self) -> None:
-        if self.canvas.rect().contains(self.position.toPoint()):
-            at = self.canvas.camera.point(self.position)
-            guarded(self._tab, operators.add)(self._tab, self._operator, self._target, at)
-
-    def paint(self, painter: QPainter) -> None:
-        rect = QRectF(0, 0, Font.TITLE.width(self._operator.name) + 2 * PADDING, TITLE_HEIGHT)
-        rect.moveCenter(self.position)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        paint_ghost(painter, rect, self._operator.name)
 
 
 class OperatorPalette(QWidget):

@@ -11,7 +11,7 @@ from PySide6.QtGui import QGuiApplication
 from netwright.graph import Tensor, Value
 from netwright.text import counted, quoted
 from netwright.ui import dialogs
-from netwright.ui.editing.outcome import in_background
+from netwright.ui.editing.outcome import in_background, waited_for
 
 if TYPE_CHECKING:
     from netwright.ui.tab import ModelTab
@@ -63,5 +63,6 @@ def apply_recipe(window: MainWindow, tab: ModelTab) -> None:
 
 
 def copy_script(window: MainWindow, tab: ModelTab) -> None:
-    QGuiApplication.clipboard().setText(tab.document.to_script())
+    script = waited_for(tab, "Write the script", lambda progress: tab.document.to_script())
+    QGuiApplication.clipboard().setText(script)
     window.say("The edits are on the clipboard as a Python script.")

@@ -14,6 +14,12 @@ from netwright.ui.forms.opsets import Opsets
 from netwright.ui.forms.page import Facts, Page
 
 
+def _function_facts(function: Function) -> dict[str, str]:
+    attributes = ", ".join((*function.parameters, *(each.name for each in function.defaults)))
+    facts = {"Domain": function.domain, "Overload": function.overload, "Attributes": attributes}
+    return {label: one_line(text) for label, text in facts.items()}
+
+
 class GraphPage(Page):
     def __init__(self, parent: QWidget, context: Context, graph: Graph) -> None:
         super().__init__(parent, context)
@@ -32,10 +38,9 @@ class GraphPage(Page):
 
     def refresh(self) -> None:
         graph = self._graph
-        domain, overload = (graph.domain, graph.overload) if isinstance(graph, Function) else ("", "")
         self._name.refresh()
         self._facts.display(
-            {"Domain": one_line(domain), "Overload": one_line(overload), "Nodes": f"{len(graph.nodes):,}"}
+            (_function_facts(graph) if isinstance(graph, Function) else {}) | {"Nodes": f"{len(graph.nodes):,}"}
         )
         for section in self._sections:
             section.refresh()

@@ -47,12 +47,13 @@ class NodePage(Page):
         if function:
             kind = f"function of {counted(len(function.nodes), 'node')}"
         elif self._spec and not self._spec.since_version:
-            kind = f"version {node.source.version()}" if node.source.version() else "built in"
+            kind = f"built in · version {node.source.version()}" if node.source.version() else "built in"
         elif self._spec:
             kind = f"version {self._spec.since_version}{', deprecated' if self._spec.deprecated else ''}"
         else:
             kind = "unknown operator"
-        origin = " · ".join(one_line(part) for part in (node.domain or "default domain", node.overload, kind) if part)
+        domain = node.domain or ("default domain" if model.opsets_of(node.graph) else "")  # some formats have none
+        origin = " · ".join(one_line(part) for part in (domain, node.overload, kind) if part)
         links = [Link(self, "Open", lambda: self.context.open_graph(function))] if function else []
         self.body.addLayout(row(Text(self, origin, "muted"), *links))
 
