@@ -87,8 +87,8 @@ class Bench(QObject):
                 self._window.say("No node yields NaN or infinity on these inputs.")
             elif self._is_current:
                 self._window.say(f"The first NaN or infinity comes from {node_title(value.producer)}.")
-                self._reveal(value.producer)
-                self.probe.show(value)
+                # Only once it is selected, which would put the node's weights in the tensor view.
+                self._tab.browser.reveal([value.producer], partial(self.probe.show, value))
 
         self._with_run("Looking for NaN and infinity…", Run.first_non_finite, done)
 

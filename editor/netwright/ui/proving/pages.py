@@ -80,6 +80,5 @@ class Pages(QObject):
 
     def _activate(self, name: str, element: Node | Value) -> None:
         self._window.panels.reveal(element)
-        probe = proving.current_bench(self._window).probe
-        if name == RUN and isinstance(element, Value) and probe.run:
-            probe.show(element)
+        if name == RUN and isinstance(element, Value):
+            proving.current_bench(self._window).probe.show(element)

@@ -78,8 +78,9 @@ class Probe(QObject):
             self.show(value)
 
     def show(self, value: Value) -> None:
-        run = self.run
-        assert run
+        """Unless an edit has outdated the run meanwhile."""
+        if (run := self.run) is None:
+            return
         if self._task:
             self._task.abandon()
         self._value = value
