@@ -139,3 +139,11 @@ def test_quantization_sequences_and_reducing_scatters_go_on_running():
         y = ScatterElements <reduction = "add"> (item, at, m) }""")
     halved(document, x=noise(2))
     assert document.node("m").inputs[1].tensor.dtype == "float16"
+
+
+def test_kept_ports_that_are_used_all_along_a_long_graph():
+    chain = " ".join(f"c{i} = CumSum (x, axis)  t{i + 1} = Max (t{i}, c{i}, x, early)" for i in range(300))
+    document = parsed(f"""g (float[2] x) => (float[2] early, float[2] t300) <int64 axis = {{0}}> {{
+        early = Neg (x)  t0 = Abs (x)  {chain} }}""")
+    halved(document, x=noise(2))
+    assert op_types(document).count("Cast") == 303

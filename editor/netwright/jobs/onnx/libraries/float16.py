@@ -1,10 +1,11 @@
 """onnxruntime's float16 converter.
 
-It is shown all nodes as one graph, since it skips functions and puts every Cast at the end of the main graph.
+It is shown the nodes of all graphs as plain lists, since it skips functions and puts every Cast at the end of the main graph.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from onnx import GraphProto, ModelProto, NodeProto, TensorProto, ValueInfoProto, helper
 from onnxruntime.transformers.float16 import convert_float_to_float16
@@ -12,6 +13,7 @@ from onnxruntime.transformers.float16 import convert_float_to_float16
 from netwright.jobs.onnx.protos import Body, bodies, port_names, replace_nodes
 from netwright.progress import Progress
 
+_BATCH = 256  # nodes; its time grows with the square of their number
 _RETYPED = {"Cast", "ConstantOfShape"}
 """The operators whose attributes it has to change."""
 
@@ -26,28 +28,61 @@ def convert(
     model = ModelProto.FromString(data)
     every = bodies(model)
     nodes = [node for body in every for node in body.node]
-    given, ports = {name for node in nodes for name in node.output}, set(kept)
-    graph = GraphProto(
-        node=map(_bare, nodes),
-        input=_described(name for name in kept if name not in given),
-        output=_described(name for name in kept if name in given),
-        value_info=_described(name for name in floats if name not in ports),
-    )
-    flat = ModelProto(graph=graph, opset_import=model.opset_import)
-    convert_float_to_float16(flat, keep_io_types=True, disable_shape_infer=True, op_block_list=[], node_block_list=left)
-    progress(0.8)
-    converted, casts = flat.graph.node[: len(nodes)], flat.graph.node[len(nodes) :]
-    returned = {name for body in every for name in port_names(body.output)}
-    renamed, casts = _without_round_trips(
-        casts, {name for node in converted for name in node.input} | returned, set(floats)
-    )
-    for node, new in zip((*nodes, *casts), (*converted, *casts), strict=True):
-        node.input[:], node.output[:] = ([renamed.get(name, name) for name in side] for side in (new.input, new.output))
-        if node.op_type in _RETYPED and node is not new:
-            del node.attribute[:]
-            node.attribute.extend(new.attribute)
+    converter = _Converter(model, set(left), set(floats), set(kept), {name for node in nodes for name in node.output})
+    for start in range(0, len(nodes), _BATCH):
+        progress(start / len(nodes))
+        converter.convert(nodes[start : start + _BATCH])
+    used = {name for node in nodes for name in node.input}
+    used.update(name for body in every for name in port_names(body.output))
+    renamed, casts = _without_round_trips(list(converter.casts.values()), used, set(floats))
+    for node in (*nodes, *casts):
+        _rewire(node, node, renamed)
     _place(casts, every)
-    return model.SerializeToString(), set(floats) - ports - set(renamed.values())
+    return model.SerializeToString(), set(floats) - set(kept) - set(renamed.values())
+
+
+@dataclass
+class _Converter:
+    model: ModelProto
+    left: set[str]
+    floats: set[str]
+    kept: set[str]
+    computed: set[str]
+    casts: dict[str, NodeProto] = field(default_factory=dict)
+    """Those that it has asked for, by their outputs."""
+
+    def convert(self, nodes: list[NodeProto]) -> None:
+        names = sorted(self.floats.intersection(name for node in nodes for name in (*node.input, *node.output)))
+        inputs = [name for name in names if name in self.kept and name not in self.computed]
+        outputs = [name for name in names if name in self.kept and name in self.computed]
+        graph = GraphProto(node=map(_bare, nodes), input=_described(inputs), output=_described(outputs))
+        graph.value_info.extend(_described(name for name in names if name not in self.kept))
+        answer = convert_float_to_float16(
+            ModelProto(graph=graph, opset_import=self.model.opset_import),
+            keep_io_types=True,
+            disable_shape_infer=True,
+            op_block_list=[],
+            node_block_list=[node.name for node in nodes if node.name in self.left],
+        ).graph.node
+        # It names the float16 side of a kept value by its position, which differs from batch to batch.
+        renamed = {
+            f"graph_{side}_cast_{at}{suffix}": f"{name}_half{suffix}"
+            for side, ports in (("input", inputs), ("output", outputs))
+            for at, name in enumerate(ports)
+            for suffix in ("", "_cast_to_fp32", "_cast_to_fp16")
+        }
+        for node, new in zip(nodes, answer, strict=False):
+            _rewire(node, new, renamed)
+            if node.op_type in _RETYPED:
+                del node.attribute[:]
+                node.attribute.extend(new.attribute)
+        for cast in answer[len(nodes) :]:
+            _rewire(cast, cast, renamed)
+            self.casts[cast.output[0]] = cast
+
+
+def _rewire(node: NodeProto, like: NodeProto, renamed: dict[str, str]) -> None:
+    node.input[:], node.output[:] = ([renamed.get(name, name) for name in side] for side in (like.input, like.output))
 
 
 def _bare(node: NodeProto) -> NodeProto:
