@@ -24,7 +24,7 @@ def test_json_has_exact_figures_at_the_sizes_given(tmp_path, capsys, dim, name):
 
 
 def test_the_rest_is_printed_when_inference_fails(tmp_path, capsys, monkeypatch):
-    def fail(model, progress):
+    def fail(model, dims, progress):
         raise Error("The child died.")
 
     monkeypatch.setattr(info, "types_at", fail)
