@@ -8,6 +8,7 @@ import netwright
 from netwright.analysis.running.nesting import occasion
 from netwright.analysis.summary import node_costs, types_at
 from netwright.progress import ignore_progress
+from tests.tflite import models
 
 HEADER = '<ir_version: 10, opset_import: ["": 18, "local": 1]>'
 
@@ -105,3 +106,36 @@ def test_a_function_shows_its_first_call_with_that_calls_attributes():
     assert occasion(document.model, document.value("f")) == "first call"
     with pytest.raises(netwright.RunError, match="not part of a run"):
         run.value("q")
+
+
+def tflite_branches():
+    b = models.Builder()
+    x, condition = b.input("x", [1]), b.input("c", [1], "bool")
+    negated = b.op("NEG", [x], [b.tensor("negated", [1])])
+    b.finish(
+        b.op("IF", [condition, negated], [b.tensor("y", [1])], "IfOptions", thenSubgraphIndex=1, elseSubgraphIndex=2)
+    )
+    for name, operator in ("yes", "SQUARE"), ("no", "ABS"):
+        b.start(name)
+        inner = b.op(operator, [b.input(f"{name}_in", [1])], [b.tensor(f"{name}_inner", [1])])
+        b.finish(b.op("NEG", [inner], [b.tensor(f"{name}_out", [1])]))
+    return netwright.load(models.packed(b.model))
+
+
+def test_a_tflite_branch_shows_its_values():
+    document = tflite_branches()
+    run = document.run({"x": [3], "c": [True]})
+    assert [run.value(name).item() for name in ("yes_inner", "yes_in", "y")] == [9, -3, -9]
+    with pytest.raises(netwright.RunError, match="does not reach it"):
+        run.value("no_inner")
+    assert document.run({"x": [3], "c": [False]}).value("no_inner").item() == 3
+
+
+def test_a_tflite_loop_shows_its_first_iteration():
+    document = netwright.load(models.loops())
+    run, (first, second) = document.run({"x": [-2]}), document.graph.nodes
+    body = first.attribute("body").value
+    assert [run.value(node.outputs[0]).item() for node in body.nodes] == [2, 11]
+    assert occasion(document.model, body.outputs[0]) == "first iteration"
+    with pytest.raises(netwright.RunError, match="does not reach it"):
+        run.value(second.attribute("body").value.outputs[0])

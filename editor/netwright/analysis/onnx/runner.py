@@ -33,8 +33,12 @@ def is_random(node: Node) -> bool:
     return node.op_type in RANDOM and not canonical(node.domain)
 
 
+def is_loop(node: Node) -> bool:
+    return node.op_type in ("Loop", "Scan") and not canonical(node.domain)
+
+
 def can_enter(model: Model, node: Node) -> bool:
-    return bool(model.function_of(node)) if canonical(node.domain) else node.op_type in ("If", "Loop", "Scan")
+    return bool(model.function_of(node)) if canonical(node.domain) else node.op_type == "If" or is_loop(node)
 
 
 def write_snapshot(model: Model, path: Path, progress: Progress) -> set[FileStore]:

@@ -60,6 +60,8 @@ class Runner(Protocol):
 
     def is_random(self, node: Node) -> bool: ...
 
+    def is_loop(self, node: Node) -> bool: ...
+
     def can_enter(self, model: Model, node: Node) -> bool:
         """Whether the node may be among a job's `within`."""
 

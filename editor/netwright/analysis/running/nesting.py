@@ -27,7 +27,7 @@ def why_hidden(model: Model, value: Value) -> str:
     """Why no run can show `value`, or ""."""
     name, around = quoted(value.name), nodes_around(model, value.graph)
     if model.graph not in (value.graph, *(node.graph for node in around)):
-        return f"{name} cannot be observed: its graph is not part of a run."
+        return f"{name} cannot be observed: its graph is not part of a run, or several nodes share it."
     if closed := next((node for node in around if not runner(model).can_enter(model, node)), None):
         return f"{name} cannot be observed: it is inside {node_title(closed)}. Look at that node's outputs."
     return f"{name} has no value, since nothing produces it." if value.dangling else ""
@@ -38,5 +38,5 @@ def occasion(model: Model, value: Value) -> str:
     around = nodes_around(model, value.graph)
     calls = [node for node in around if model.function_of(node)]
     called_often = len(calls) > len({model.function_of(node) for node in calls})
-    iterated = any(graph.inputs for node in around for graph in node.subgraphs)
+    iterated = any(map(runner(model).is_loop, around))
     return ", ".join(["first call"] * called_often + ["first iteration"] * iterated)
