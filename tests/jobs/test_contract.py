@@ -156,3 +156,10 @@ def test_an_exported_model_with_functions(job):
     if path is None:
         pytest.skip("NETWRIGHT_MODELS names no folder with resnet_fn.onnx")
     same_results(netwright.open(path), {"image": noise(1, 3, 64, 64)}, job, *JOBS[job], tolerance=1e-3)
+
+
+@pytest.mark.parametrize("job", ["simplify", "convert_to_float16"])
+def test_what_no_library_can_take_is_named(job):
+    data = parsed("g (float[2] x) => (float[2] y) { y = l.Strange (x) }", imports=', "l" : 1').dump()
+    with pytest.raises(netwright.EditError, match="not valid UTF-8"):
+        getattr(netwright.load(data.replace(b"Strange", b"Str\xffnge")), job)()

@@ -1,13 +1,14 @@
 """The jobs for ONNX models."""
 
 from netwright.jobs.onnx.batch import make_batch_dynamic
-from netwright.jobs.onnx.half import convert_to_float16
+from netwright.jobs.onnx.float16 import convert_to_float16
+from netwright.jobs.onnx.freezing import freeze_dimensions
 from netwright.jobs.onnx.inlining import inline_functions
-from netwright.jobs.onnx.ir import convert_ir_version
+from netwright.jobs.onnx.ir_version import convert_ir_version
 from netwright.jobs.onnx.loading import runtime_refusal
 from netwright.jobs.onnx.merging import independent_copy, merge
 from netwright.jobs.onnx.opsets import convert_opset
-from netwright.jobs.onnx.shapes import freeze_dimensions, store_shapes
+from netwright.jobs.onnx.shapes import store_shapes
 from netwright.jobs.onnx.simplifying import simplify
 
 __all__ = [

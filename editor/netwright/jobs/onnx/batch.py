@@ -15,8 +15,9 @@ from netwright.graph.types import shape_of, with_shape
 from netwright.jobs.draft import Draft, place_of
 from netwright.jobs.onnx import batch_search
 from netwright.jobs.onnx.batch_search import Fix
+from netwright.jobs.onnx.reading import is_symbol
 from netwright.jobs.onnx.shapes import revise_stored
-from netwright.jobs.onnx.survey import is_symbol, survey
+from netwright.jobs.onnx.survey import survey
 from netwright.jobs.ports import input_named, is_fixed, likely_batch_axes, tensor_shape
 from netwright.jobs.reports import Remark
 from netwright.progress import portion

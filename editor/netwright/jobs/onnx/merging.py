@@ -19,8 +19,8 @@ from netwright.graph import Dim, Function, Model, Value
 from netwright.graph.types import shape_of
 from netwright.jobs.copying import Copier
 from netwright.jobs.draft import Draft
-from netwright.jobs.onnx import ir, opsets
-from netwright.jobs.onnx.survey import is_symbol
+from netwright.jobs.onnx import ir_version, opsets
+from netwright.jobs.onnx.reading import is_symbol
 from netwright.jobs.ports import is_fixed, likely_connections
 from netwright.jobs.reports import BlockedError, Remark
 from netwright.ops.onnx.domains import STANDARD, canonical, versions
@@ -120,8 +120,8 @@ def _align_versions(draft: Draft, guest: Draft) -> None:
         except BlockedError as error:
             draft.refuse_if([Remark(f"In the other model, {each.text}") for each in error.blockers])
     newest = max(draft.model.format_version, guest.model.format_version)
-    ir.set_version(draft, newest)
-    ir.set_version(guest, newest)
+    ir_version.set_version(draft, newest)
+    ir_version.set_version(guest, newest)
     draft.changes += (f"In the other model: {change}" for change in guest.changes)
     added = tuple(each for each in guest.model.opsets if canonical(each[0]) not in ours)
     draft.set_header("opsets", draft.model.opsets + added)

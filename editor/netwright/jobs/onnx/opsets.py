@@ -12,9 +12,10 @@ from netwright.errors import EditError
 from netwright.graph import Attribute, Function, Kind, Model, Node, SparseTensor, Tensor, Value
 from netwright.jobs.copying import Copier
 from netwright.jobs.draft import Draft, place_of
-from netwright.jobs.onnx import ir
+from netwright.jobs.onnx import ir_version
 from netwright.jobs.onnx.lone import SUBJECT, lone_model, stands_alone
-from netwright.jobs.onnx.survey import Survey, operator_of, survey
+from netwright.jobs.onnx.reading import operator_of
+from netwright.jobs.onnx.survey import Survey, survey
 from netwright.jobs.reports import Remark, operator_tally
 from netwright.ops import OperatorSpec
 from netwright.ops.onnx import find
@@ -58,7 +59,7 @@ def convert(draft: Draft, domain: str, version: int) -> None:
     tally = operator_tally(converter.rewritten)
     draft.count(converter.rewritten.total(), "node", f"Rewrote {{}}: {tally}.")
     if version > old:
-        ir.set_version(draft, max(model.format_version, ir.needed_by_opsets(model)))
+        ir_version.set_version(draft, max(model.format_version, ir_version.needed_by_opsets(model)))
 
 
 class _Converter:

@@ -13,8 +13,9 @@ from netwright.graph import ArrayTensor, Node, Tensor, Value
 from netwright.graph.tensor import packed_blocks
 from netwright.jobs.draft import Draft
 from netwright.jobs.onnx.adopting import Adoption
+from netwright.jobs.onnx.reading import SIZE_READERS, operator_of
 from netwright.jobs.onnx.stand_in import MOST_SHOWN, StandIn, is_plain, relay_outputs
-from netwright.jobs.onnx.survey import Survey, operator_of, survey
+from netwright.jobs.onnx.survey import Survey, survey
 from netwright.jobs.reports import Remark, operator_tally
 from netwright.text import byte_size, quoted
 
@@ -45,31 +46,33 @@ def simplify_draft(draft: Draft) -> None:
     nodes, weights = list(draft.nodes()), _weights(draft)
     cleanup.remove_unused(draft.step)
     relay_outputs(draft)
-    pinned = {value for graph in model.side_graphs for value in graph.captures()}
+    pinned = {*model.graph.outputs, *(value for graph in model.side_graphs for value in graph.captures())}
     pinned.update(value for graph in model.graphs() for value in graph.mentioned)
     found = survey(draft, 0.15)
-    folded = _fold_sizes(draft, found, pinned)
-    stand_in = StandIn(draft, found.types)
-    with reporting_failure(Path("a temporary file")), TemporaryDirectory(prefix="netwright-") as name:
-        folder = Path(name)
-        _hand_out_weights(draft, stand_in, folder)
-        names = [stand_in.name(value) for value in pinned if value in stand_in.numbers]
-        library = f"{__package__}.libraries.optimizer:optimize"
-        answer, causes, too_large = draft.ask(library, stand_in.data, folder, names, MOST_GROWTH, start=0.25, end=0.9)
-        adoption = Adoption(draft, stand_in, answer, folder)
+    causes = dict.fromkeys(_fold_sizes(draft, found, pinned), "folded")
+    copied = _optimize(draft, StandIn(draft, found.types), pinned, causes)
     cleanup.remove_unused(draft.step)
-    staying = {origins[-1] for origins in adoption.origins.values()}
-    gone = [node for node in nodes if node not in staying and node not in model.node_index]
-    known = dict.fromkeys(folded, "folded") | {stand_in.elements[int(at)]: each for at, each in causes.items() if at}
-    _report(draft, {node: known.get(node, "idle") for node in draft.paced(gone)})
+    gone = (node for node in draft.paced(nodes) if node not in copied and node not in model.node_index)
+    _report(draft, {node: causes.get(node, "idle") for node in gone})
     for noun, before, after in ("nodes", len(nodes), len(list(draft.nodes()))), ("weights", weights, _weights(draft)):
         if after != before:
             draft.changes.append(f"The number of {noun} went from {before:,} to {after:,}.")
+
+
+def _optimize(draft: Draft, stand_in: StandIn, pinned: set[Value], causes: dict[Node, str]) -> set[Node]:
+    """Adds to `causes`. Returns the nodes that live on, themselves or as a copy outside their branch."""
+    names = [stand_in.name(value) for value in pinned if value in stand_in.numbers]
+    with reporting_failure(Path("a temporary file")), TemporaryDirectory(prefix="netwright-") as name:
+        folder, library = Path(name), f"{__package__}.libraries.optimizer:optimize"
+        _hand_out_weights(draft, stand_in, folder)
+        answer, given, too_large = draft.ask(library, stand_in.data, folder, names, MOST_GROWTH, start=0.25, end=0.9)
+        origins = Adoption(draft, stand_in, answer, folder).origins
+    causes |= {stand_in.elements[int(number)]: cause for number, cause in given.items() if number}
     for number, size in too_large.items():
-        if number and (node := stand_in.elements[int(number)]) in model.node_index:
-            draft.remarks.append(
-                draft.about(node, f"was not folded, since that would add {byte_size(size)} to the model.")
-            )
+        if number and (node := stand_in.elements[int(number)]) in origins:
+            growth = f"that would add {byte_size(size)} to the model"
+            draft.remarks.append(draft.about(node, f"was not folded, since {growth}."))
+    return {each[-1] for each in origins.values()}
 
 
 def _weights(draft: Draft) -> int:
@@ -92,32 +95,30 @@ def _fold_sizes(draft: Draft, found: Survey, pinned: set[Value]) -> list[Node]:
 
 
 def _hand_out_weights(draft: Draft, stand_in: StandIn, folder: Path) -> None:
-    """Only the large weights that may be folded or fused are read."""
+    """Copy there the large ones that the optimizer has a use for. It must do without the others."""
+    too_large = f"was left, since it takes a weight of over {byte_size(MOST_FOLDED)}."
+    for tensor, node in _foldable_weights(draft).items():
+        if tensor.nbytes > MOST_FOLDED:
+            draft.remarks.append(draft.about(node, too_large))
+        elif tensor.size > MOST_SHOWN and tensor in stand_in.numbers and is_plain(tensor) and tensor.dtype != "string":
+            with (folder / str(stand_in.numbers[tensor])).open("wb") as file:
+                file.writelines(draft.paced(packed_blocks(tensor)))
+
+
+def _foldable_weights(draft: Draft) -> dict[Tensor, Node]:
+    """Those of the nodes that do not depend on the content of an input, and of those that may be fused."""
     varying: set[Value | None] = {value for value in draft.model.graph.inputs if not draft.constant(value)}
-    wanted: dict[Tensor, Node] = {}
+    weights: dict[Tensor, Node] = {}
     for node in draft.nodes():
-        name = operator_of(node)
+        if (name := operator_of(node)) in SIZE_READERS:
+            continue
         varies = name in ("", "DequantizeLinear", "QuantizeLinear") or not varying.isdisjoint(node.inputs)
-        if varies and name not in ("Shape", "Size"):
+        if varies:
             varying.update(filter(None, node.outputs))
         users = (user for value in node.outputs if value for user in value.uses)
-        if name not in ("Shape", "Size") and (not varies or "BatchNormalization" in map(operator_of, (node, *users))):
-            wanted |= dict.fromkeys(filter(None, map(draft.constant, node.inputs)), node)
-    for tensor, node in wanted.items():
-        if (
-            tensor.size <= MOST_SHOWN
-            or not is_plain(tensor)
-            or tensor.dtype == "string"
-            or tensor not in stand_in.numbers
-        ):
-            continue
-        if tensor.nbytes > MOST_FOLDED:
-            draft.remarks.append(
-                draft.about(node, f"was left, since it takes a weight of over {byte_size(MOST_FOLDED)}.")
-            )
-            continue
-        with (folder / str(stand_in.numbers[tensor])).open("wb") as file:
-            file.writelines(draft.paced(packed_blocks(tensor)))
+        if not varies or "BatchNormalization" in map(operator_of, (node, *users)):
+            weights |= dict.fromkeys(filter(None, map(draft.constant, node.inputs)), node)
+    return weights
 
 
 def _report(draft: Draft, causes: Mapping[Node, str]) -> None:

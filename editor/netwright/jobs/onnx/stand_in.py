@@ -29,7 +29,7 @@ from netwright.graph import (
 )
 from netwright.jobs.draft import Draft
 from netwright.jobs.onnx.protos import Body, attribute_proto, tensor_proto
-from netwright.jobs.onnx.survey import is_symbol, operator_of
+from netwright.jobs.onnx.reading import is_symbol, operator_of
 from netwright.jobs.ports import is_fixed
 from netwright.jobs.reports import Remark
 from netwright.ops.onnx.domains import canonical, versions
@@ -42,7 +42,7 @@ _IR_VERSION = 10  # functions have types and overloads
 
 
 class StandIn:
-    """Refuses a draft with a cycle or a dangling input."""
+    """Refuses a draft that no library can follow, such as one with a cycle or a dangling input."""
 
     def __init__(self, draft: Draft, types: Mapping[Value | None, Type]) -> None:
         self._draft = draft
@@ -51,10 +51,16 @@ class StandIn:
         self.numbers: dict[Any, int] = {}
         self.elements: list[Any] = []
         model = draft.model
-        proto = ModelProto(ir_version=_IR_VERSION, opset_import=_imports(model.opsets))
-        self._graph(model.graph, proto.graph)
-        for function in model.functions:
-            self._function(function, proto.functions.add())
+        proto = ModelProto(ir_version=_IR_VERSION)
+        if len({each.identity for each in model.functions}) < len(model.functions):
+            draft.refuse_if([Remark("Two functions have the same name; rename or remove one.")])
+        try:
+            proto.opset_import.extend(_imports(model.opsets))
+            self._graph(model.graph, proto.graph)
+            for function in model.functions:
+                self._function(function, proto.functions.add())
+        except UnicodeEncodeError as error:
+            draft.refuse_if([Remark(f"The name {quoted(error.object)} is not valid UTF-8.")])
         self.data = proto.SerializeToString()
 
     def name(self, value: Value | None) -> str:

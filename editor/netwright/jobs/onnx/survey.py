@@ -6,13 +6,11 @@ from netwright import child
 from netwright.analysis.onnx.call import Conflict, is_concrete
 from netwright.analysis.onnx.facts import Fact, dtype_of
 from netwright.analysis.onnx.inference import Inference
-from netwright.analysis.onnx.sizes import Sizes
 from netwright.analysis.onnx.snapshot import OMITTED, Skeleton, Snapshot
 from netwright.analysis.onnx.stale import Stale
 from netwright.analysis.shapes.types import is_typed
-from netwright.graph import Dim, Function, Node, TensorType, Type, Value
+from netwright.graph import Function, Node, TensorType, Type, Value
 from netwright.jobs.draft import Draft
-from netwright.ops.onnx.domains import canonical
 from netwright.progress import Progress, portion
 
 _Numbers = tuple[Any, ...]
@@ -59,19 +57,3 @@ class _Counting(Inference):
         known = fact.items is not None and dtype_of(fact).startswith("int") and is_concrete(fact.items)
         self.numbers[value] = fact.items if known and self.numbers.get(value, fact.items) == fact.items else None
         super()._define(value, fact, spoiled, failed)
-
-
-def is_symbol(dim: Dim) -> bool:
-    """Whether it is a name that stands for one size, as against what exporters write when they know nothing."""
-    return isinstance(dim, str) and Sizes().stated(dim) is not None
-
-
-def operator_of(node: Node | None) -> str:
-    """The name of an operator of the default domain, and "" for any other."""
-    return node.op_type if node and not canonical(node.domain) else ""
-
-
-def setting(node: Node, name: str, default: Any = None) -> Any:
-    """The value of an attribute. It is None for one that comes from a function's caller."""
-    attribute = node.attribute(name)
-    return default if attribute is None else attribute.value

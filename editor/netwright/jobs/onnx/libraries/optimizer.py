@@ -13,7 +13,7 @@ from netwright.jobs.onnx.libraries.rewrites import rule_set
 from netwright.jobs.onnx.libraries.shelf import Shelf, is_withheld
 from netwright.progress import Progress
 
-_MOST_ROUNDS = 8
+_MOST_ROUNDS = 12
 _KEPT = {
     *("QuantizeLinear", "DequantizeLinear", "DynamicQuantizeLinear", *RANDOM),
     *("SplitToSequence", "ConcatFromSequence"),  # it fails on some, and assumes a recent opset for others
@@ -120,15 +120,17 @@ class _Folding:
         self._shelf = shelf
         self._causes = causes
         self._most_growth = most_growth
+        self._has_folded = False
         self._latest: tuple[ir.Graph, str] | None = None
         self.too_large: dict[str, int] = {}
 
     def run(self, model: ir.Model) -> bool:
-        result = optimizer.fold_constants_ir(
-            model, onnx_shape_inference=True, output_size_limit=self._most_growth, should_fold=self._allows
-        )
+        """Inference takes most of the time, and can only add to the stand-in's shapes once something was folded."""
+        self._has_folded = optimizer.fold_constants_ir(
+            model, onnx_shape_inference=self._has_folded, output_size_limit=self._most_growth, should_fold=self._allows
+        ).modified
         self._shelve_latest()
-        return result.modified
+        return self._has_folded
 
     def _allows(self, node: ir.Node) -> bool:
         self._shelve_latest()

@@ -10,10 +10,11 @@ from netwright.graph import Graph, Node, Tensor, Value
 from netwright.graph.types import with_dtype
 from netwright.jobs.draft import Draft
 from netwright.jobs.onnx.adopting import Adoption
-from netwright.jobs.onnx.half_policy import Policy
-from netwright.jobs.onnx.half_weights import LARGEST, Halved, halve
+from netwright.jobs.onnx.float16_policy import Policy
+from netwright.jobs.onnx.float16_weights import LARGEST, Halved, halve
+from netwright.jobs.onnx.reading import operator_of, setting
 from netwright.jobs.onnx.stand_in import StandIn, is_plain, relay_outputs
-from netwright.jobs.onnx.survey import operator_of, setting, survey
+from netwright.jobs.onnx.survey import survey
 from netwright.jobs.reports import Remark, operator_tally
 from netwright.progress import share_of
 from netwright.text import byte_size, counted, quoted
@@ -127,7 +128,7 @@ class _Conversion:
         kept = {value: None for value, half in ports if value in floats and (value.tensor or not half)}
         stand_in = StandIn(draft, {})
         answer, half = draft.ask(
-            f"{__package__}.libraries.float16:convert",
+            f"{__package__}.libraries.float16_converter:convert",
             stand_in.data,
             [str(stand_in.numbers[node]) for node in left],
             [*map(stand_in.name, floats)],

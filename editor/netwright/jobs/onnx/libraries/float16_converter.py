@@ -1,6 +1,6 @@
 """onnxruntime's float16 converter.
 
-It is shown the nodes of all graphs as plain lists, since it skips functions and puts every Cast at the end of the main graph.
+It skips functions and puts every Cast at the end of the main graph, so it is shown plain lists of nodes.
 """
 
 from collections import defaultdict

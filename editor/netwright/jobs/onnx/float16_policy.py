@@ -3,8 +3,9 @@
 from netwright import ops
 from netwright.graph import Graph, Node, Value
 from netwright.jobs.draft import Draft
-from netwright.jobs.onnx.half_weights import AS_GOOD_AS_INFINITE
-from netwright.jobs.onnx.survey import Survey, operator_of, setting
+from netwright.jobs.onnx.float16_weights import AS_GOOD_AS_INFINITE
+from netwright.jobs.onnx.reading import SIZE_READERS, operator_of, setting
+from netwright.jobs.onnx.survey import Survey
 from netwright.ops.functions import FunctionSpec
 from netwright.ops.specs import OperatorSpec, parameter_at
 
@@ -45,7 +46,7 @@ class Policy:
         spec = ops.spec_of(model, node)
         if body := (model.function_of(node) if isinstance(spec, FunctionSpec) else next(iter(node.subgraphs), None)):
             return self.converts_ports(body)
-        if name in ("Shape", "Size"):
+        if name in SIZE_READERS:
             return True
         if spec is None or not name or name in _NEEDS_FLOAT32:
             return False
@@ -72,7 +73,7 @@ class Policy:
     def _computes_sizes(self, node: Node) -> bool:
         inputs = [value for value in node.inputs if value]
         name = operator_of(node)
-        if name in ("Shape", "Size"):
+        if name in SIZE_READERS:
             self._sizes.update(node.outputs)
             return False
         from_sizes = any(value in self._sizes for value in inputs) and name not in ("", "ConstantOfShape", *_CONTROL)
