@@ -26,8 +26,8 @@ def best_pair(pairs: Pairs, old: Node, new: Node) -> tuple[Node, Node] | None:
     best, to_beat = None, _CONVINCING - 1
     olds = pairs.old.unpaired_above(old, _CANDIDATES)
     for node, distance in pairs.new.unpaired_above(new, _CANDIDATES).items():
-        operator = pairs.new.operator[node]
-        for former in (each for each in olds if pairs.old.operator[each] == operator):
+        operator = pairs.new.operator(node)
+        for former in (each for each in olds if pairs.old.operator(each) == operator):
             score, flawless = _likeness(pairs, former, node)
             score += _SAME_WIRE * pairs.support.get((former, node), 0) + _SKIPPED_NODE * (distance + olds[former])
             if score > to_beat:
@@ -59,7 +59,7 @@ def _likeness(pairs: Pairs, old: Node, new: Node) -> tuple[int, bool]:
                 score += _SAME_WIRE
             elif not (above and source and pairs.are_free(above, source)):
                 score, flawless = score + _OTHER_WIRE, False
-            elif before.operator[above] != after.operator[source]:
+            elif before.operator(above) != after.operator(source):
                 flawless = False
             elif source not in seen:
                 seen.add(source)

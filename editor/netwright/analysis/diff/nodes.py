@@ -16,6 +16,7 @@ class NodeMatcher:
     def __init__(self, pairs: Pairs, outputs: list[tuple[Value, Value]], progress: Progress) -> None:
         self._pairs = pairs
         self._old, self._new = pairs.old, pairs.new
+        self._operator = pairs.new.operator
         self._outputs = outputs
         self._progress = progress
 
@@ -43,9 +44,6 @@ class NodeMatcher:
             self._settle(nearest_alike)
             self._pair_by(self._place())
         return pairs.nodes
-
-    def _operator(self, node: Node) -> int:
-        return self._pairs.side_of(node).operator[node]
 
     def _names_agree(self) -> bool:
         """Whether the graphs share names, and each means the same in both, but for nodes that only one of them has."""

@@ -78,8 +78,9 @@ class Pairs:
         ready = []
         for node in new.users.get(value, ()):
             if node in new.unpaired:
-                awaited[node] = count = awaited.get(node, len(new.sources[node])) - 1
-                if not count:
+                if count := (awaited.get(node) or len(new.sources[node])) - 1:
+                    awaited[node] = count
+                else:
                     ready.append(node)
         if not ready:
             return

@@ -204,7 +204,7 @@ class _Reporter:
                     self._restated += 1
         if details:
             self._add(Change(Verb.CHANGED, "node", _where(new), "; ".join(details), old, new))
-        if not labels.same_attributes(old.attributes, new.attributes):
+        if (old.attributes or new.attributes) and not labels.same_attributes(old.attributes, new.attributes):
             self._attributes(_where(new), old.attributes, new.attributes, old, new)
         self._name("node", old, new)
         self._notes(old, new)

@@ -13,14 +13,14 @@ class Side:
         nodes = [node for node in graph.nodes if node not in labels.constant_nodes]
         self.unpaired = dict(zip(nodes, range(len(nodes)), strict=True))
         """With their positions."""
-        self.operator: dict[Node, int] = {}
+        self.operator = labels.operator
         self.label: dict[Node, int] = {}
         """Of the operator, the attributes and the weights."""
         self.weighted: list[Node] = []
         self.sources: dict[Node, list[Value]] = {}
         """What each node reads, but for constants."""
         self.users: defaultdict[Value, list[Node]] = defaultdict(list)
-        constants, users = labels.constants, self.users
+        constants, users, node_operator, attributes = labels.constants, self.users, labels.operator, labels.attributes
         for node in paced(nodes, progress):
             sources = self.sources[node] = []
             weights = []
@@ -30,8 +30,7 @@ class Side:
                 elif value:
                     sources.append(value)
                     users[value].append(node)
-            operator = self.operator[node] = labels.operator(node)
-            self.label[node] = hash((operator, labels.attributes(node), *weights))
+            self.label[node] = hash((node_operator(node), attributes(node), *weights))
             if weights:
                 self.weighted.append(node)
         self.use_counts = Counter([value.producer for value in chain(graph.outputs, *self.sources.values())])
