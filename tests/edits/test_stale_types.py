@@ -7,7 +7,7 @@ import onnx
 import pytest
 
 import netwright
-from netwright.edits.primitives import SetInputs, SetType
+from netwright.edits.primitives import SetType
 from netwright.edits.stale.inference import Inference
 from netwright.paths import SAMPLE_MODEL
 from tests.edits import samples
@@ -116,17 +116,6 @@ def test_wiring_backwards_infers_nothing_until_a_type_lies_ahead(monkeypatch):
     model.add_output(nodes[-1].outputs[0], name="y")
     model.set_shape("x", [3])
     assert types_of(model, "y") == ["float32[3]"]
-
-
-def test_bridging_many_inputs_of_one_node_rewires_it_once():
-    model = netwright.new()
-    x = model.add_input("x", "float32", [2])
-    copies = [model.add_node("Identity", model.add_node("Identity", [x]).outputs) for _ in range(100)]
-    total = model.add_node("Sum", [node.outputs[0] for node in copies])
-    model.add_output(total.outputs[0])
-    model.bridge(model.graph.nodes[:-1])
-    assert (model.graph.nodes, total.inputs) == ([total], (x,) * 100)
-    assert sum(isinstance(each, SetInputs) for each in model.history.latest.primitives) == 1
 
 
 def test_a_constant_that_reaches_a_shape_input():

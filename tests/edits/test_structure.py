@@ -10,6 +10,7 @@ import pytest
 from onnx import helper
 
 import netwright
+from netwright.edits.primitives import SetInputs
 from tests.edits import samples
 from tests.edits.invariants import check_consistent, is_sorted
 from tests.edits.samples import checked_run, numbers, ops_of, producer
@@ -237,3 +238,14 @@ def test_networkx_has_the_wires_and_the_captures():
     graph = model.graph.to_networkx()
     assert list(nx.topological_sort(graph)) == model.graph.nodes
     assert [data for *_, data in graph.edges(data=True)] == [{"value": model.value("t"), "position": None}]
+
+
+def test_bridging_many_inputs_of_one_node_rewires_it_once():
+    model = netwright.new()
+    x = model.add_input("x", "float32", [2])
+    copies = [model.add_node("Identity", model.add_node("Identity", [x]).outputs) for _ in range(100)]
+    total = model.add_node("Sum", [node.outputs[0] for node in copies])
+    model.add_output(total.outputs[0])
+    model.bridge(model.graph.nodes[:-1])
+    assert (model.graph.nodes, total.inputs) == ([total], (x,) * 100)
+    assert sum(isinstance(each, SetInputs) for each in model.history.latest.primitives) == 1

@@ -12,8 +12,6 @@ from netwright.text import counted, printable, quoted
 
 Outputs = int | Sequence[str | None] | None
 
-_WIDE = 64  # inputs
-
 
 def add_node(
     step: Step,
@@ -111,7 +109,7 @@ def bridge(step: Step, nodes: Sequence[Node], through: int | None = None) -> Non
     chosen = wiring.outermost(nodes)
     label = f"Remove and bridge {names.describe_all(chosen)}"
     last_first = sorted(chosen, key=lambda each: -each.graph.nodes.position(each))  # side branches fall idle first
-    _bypass_for_wide_users(step, last_first, through)
+    _bypass(step, last_first, through)
     for node in step.through(last_first):
         if node not in step.model.node_index:
             continue
@@ -124,20 +122,28 @@ def bridge(step: Step, nodes: Sequence[Node], through: int | None = None) -> Non
     step.label = label
 
 
-def _bypass_for_wide_users(step: Step, last_first: Sequence[Node], through: int | None) -> None:
-    """A node with thousands of inputs is rewired once, and not once for each of them."""
-    chosen = set(last_first)
-    users = dict.fromkeys(user for node in last_first for value in node.outputs if value for user in value.uses)
-    wide = [user for user in users if len(user.inputs) > _WIDE and user not in chosen]
-    sources: dict[Value | None, Value] = {}
-    for node in reversed(last_first) if wide else ():
-        if len(node.outputs) == 1 and (output := node.outputs[0]) and output.needed:
-            source = _passed_on(step, node, through)
-            sources[output] = sources.get(source, source)
-    for user in wide:
-        for value in sources.keys() & user.inputs:
-            wiring.check_visible(step, sources[value], user.graph)
-        wiring.set_inputs(step, user, (sources.get(value, value) for value in user.inputs))
+def _bypass(step: Step, nodes: Sequence[Node], through: int | None) -> None:
+    """Rewire each user that stays once, and not once for each of its inputs or for each node of a chain before it."""
+    chosen = set(nodes)
+    passing = {node.outputs[0]: node for node in nodes if len(node.outputs) == 1 and node.outputs[0]}
+    sources: dict[Value, Value] = {}
+
+    def source_of(value: Value) -> Value:
+        trail: set[Value] = set()
+        while value in passing and value not in sources and value not in trail:
+            trail.add(value)
+            value = _passed_on(step, passing[value], through)
+        source = sources.get(value, value)
+        sources.update(dict.fromkeys(trail, source))
+        return source
+
+    users = dict.fromkeys(user for value in passing for user in value.uses if user not in chosen)
+    for user in step.through(users, 0.3):
+        inputs = [value and source_of(value) for value in user.inputs]
+        for new, old in zip(inputs, user.inputs, strict=True):
+            if new and new is not old:
+                wiring.check_visible(step, new, user.graph)
+        wiring.set_inputs(step, user, inputs)
 
 
 def _passed_on(step: Step, node: Node, through: int | None) -> Value:
