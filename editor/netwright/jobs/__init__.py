@@ -38,12 +38,12 @@ def copy_to_merge(model: Model, other: Model, progress: Progress) -> Model:
 def plan(model: Model, job: str, arguments: Mapping[str, Any], progress: Progress) -> Plan:
     """Work a job out. This only reads the model, so it can run on any thread."""
     package = _package(model)
-    draft = Draft(model, portion(progress, 0, 0.7))
-    getattr(package, job)(draft, **arguments)
     primitives = []
-    if draft.changes:
-        check_no_harm(draft, package.runtime_refusal, portion(progress, 0.7, 0.98))
-        primitives = differences(draft, portion(progress, 0.98, 1))
+    with Draft(model, portion(progress, 0, 0.7)) as draft:
+        getattr(package, job)(draft, **arguments)
+        if draft.changes:
+            check_no_harm(draft, package.runtime_refusal, portion(progress, 0.7, 0.98))
+            primitives = differences(draft, portion(progress, 0.98, 1))
     return Plan(primitives, Report(draft.title, tuple(draft.changes if primitives else ()), tuple(draft.remarks)))
 
 

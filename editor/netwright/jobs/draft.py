@@ -1,7 +1,7 @@
 """A copy of a model for a job to edit, with the few edits that the jobs share."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from netwright import child, ops
 from netwright.analysis.shapes.order import dependency_order
@@ -22,7 +22,7 @@ _PATIENCE = 1800  # seconds; libraries report nothing while they work
 
 
 class Draft:
-    """It holds no weights of its own. Edit it through `step`, as commands edit a model."""
+    """It holds no weights of its own. Edit it through `step`, as commands edit a model, within a `with` block."""
 
     def __init__(self, original: Model, progress: Progress) -> None:
         self._progress = progress
@@ -47,6 +47,22 @@ class Draft:
         self.remarks: list[Remark] = []
         self.advice = ""
         """What to add if the runtime refuses the result."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        """Take the copies apart. Left to the garbage collector, their cycles would stall the window for a while."""
+        self.step.primitives.clear()
+        del self.step, self.model
+        while self.originals:
+            match self.originals.popitem()[0]:
+                case Node() as node:
+                    node.inputs = node.outputs = node.attributes = ()
+                case Value() as value:
+                    value.producer, value.uses = None, []
+                case Graph() as graph:
+                    Graph.__init__(graph, "")
 
     def progress(self, done: float) -> None:
         """The job's `Progress`, which never goes back."""

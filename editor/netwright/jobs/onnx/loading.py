@@ -17,7 +17,9 @@ def runtime_refusal(model: Model, progress: Progress) -> str:
     """Why the runtime cannot load the model, as a sentence, or "". Without bodies, asking node by node is enough."""
     if len(list(model.graphs())) == 1:
         return ""
-    data = codecs.codec(model.format).dump(_weightless(model, portion(progress, 0, 0)))
+    with Draft(model, portion(progress, 0, 0)) as draft:
+        _replace_weights(draft)
+        data = codecs.codec(model.format).dump(draft.model)
     try:
         refusal = child.call(f"{loading.__name__}:load", data, True, progress=progress, patience=_PATIENCE).refusal
     except child.ChildError:
@@ -25,23 +27,21 @@ def runtime_refusal(model: Model, progress: Progress) -> str:
     return refusal and f"onnxruntime would refuse the result: {tidy(refusal)}."
 
 
-def _weightless(model: Model, progress: Progress) -> Model:
-    """A copy with inputs in place of the large weights, except in functions, which cannot see inputs."""
-    draft = Draft(model, progress)
+def _replace_weights(draft: Draft) -> None:
+    """Put inputs in place of the large ones, except in functions, which cannot see inputs."""
     step, main = draft.step, draft.model.graph
     draft.model.side_graphs = []
     graphs = (graph for graph in draft.model.graphs() if not isinstance(graph.root, Function))
     for value in [value for graph in graphs for value in graph.values()]:
-        progress(0)
+        draft.progress(0)
         tensor = value.tensor or draft.constant(value)
         if tensor is None or tensor.size <= _LARGE or value.returned_by:
             continue
-        stand_in = draft.new_value(main, "weight")
-        store(step, stand_in, TensorType(tensor.dtype, tensor.shape))
-        wiring.enlist(step, main, "inputs", stand_in)
-        wiring.redirect(step, value.uses[::-1], value, stand_in)
+        placeholder = draft.new_value(main, "weight")
+        store(step, placeholder, TensorType(tensor.dtype, tensor.shape))
+        wiring.enlist(step, main, "inputs", placeholder)
+        wiring.redirect(step, value.uses[::-1], value, placeholder)
         if value.producer:
             wiring.remove_nodes(step, [value.producer])
         else:
             constants.undefine(step, value)
-    return draft.model

@@ -35,12 +35,12 @@ def merge(draft: Draft, other: Pasteable, connections: Mapping[str, str], keep_o
     draft.title = "Merge"
     model, contents = draft.model, other.contents()
     _check_portable(contents)
-    guest = Draft(contents, portion(draft.progress, 0, 0.5))
-    guest.title = draft.title
-    wires = _wires(model, guest.model, connections)
-    symbols = _match_types(model, guest.model, wires)
-    _align_versions(draft, guest)
-    _bring_in(draft, guest.model, wires, symbols, keep_outputs)
+    with Draft(contents, portion(draft.progress, 0, 0.5)) as guest:
+        guest.title = draft.title
+        wires = _wires(model, guest.model, connections)
+        symbols = _match_types(model, guest.model, wires)
+        _align_versions(draft, guest)
+        _bring_in(draft, guest.model, wires, symbols, keep_outputs)
     _bring_metadata(draft, contents)
 
 
