@@ -13,8 +13,8 @@ def names(nodes):
 def test_reach_follows_edges_one_way():
     chain = [step(f"/{index}", "Neg", f"/{index - 1}" if index else "x") for index in range(3000)]
     document = document_of([*chain, step("/side", "Neg", "/0")])
-    assert names(upstream(document.node("/2"))) == ["/0", "/1"]
-    assert len(downstream(document.node("/1"))) == 2998
+    assert names(upstream([document.node("/2"), document.node("/side")])) == ["/0", "/1", "/2", "/side"]
+    assert len(downstream([document.node("/1")])) == 2999
     assert names(neighbourhood([document.node("/1")], 2)) == ["/0", "/1", "/2", "/3"]
 
 
@@ -23,13 +23,14 @@ def test_captures_are_uses_even_when_only_handed_back():
     returning = helper.make_graph([], "else", [], [floats("/b:0", None)])
     branch = step("/if", "If", "mask", then_branch=using, else_branch=returning)
     document = document_of([step("/a", "Neg", "x"), step("/b", "Neg", "x"), branch])
-    assert names(upstream(document.node("/if"))) == ["/a", "/b"]
-    assert names(downstream(document.node("/a"))) == names(downstream(document.node("/b"))) == ["/if"]
+    assert names(upstream([document.node("/if")])) == ["/a", "/b", "/if"]
+    for name in "/a", "/b":
+        assert names(downstream([document.node(name)])) == [name, "/if"]
 
 
 def test_a_cycle_ends():
     first, second = netwright.open(odd("cycle")).graph.nodes
-    assert upstream(first) == downstream(first) == {second}
+    assert upstream([first]) == downstream([first]) == {first, second}
 
 
 def test_shape_arithmetic_stops_where_data_begins():

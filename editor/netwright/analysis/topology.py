@@ -1,6 +1,7 @@
 """How the nodes of one graph depend on each other. A value that a subgraph captures is a use by the node around it."""
 
-from collections.abc import Callable, Iterable, Sequence
+import math
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from netwright.graph import Graph, Model, Node, Value
 from netwright.ops.catalog import constant_of, trait_of
@@ -16,22 +17,18 @@ def consumers(value: Value) -> list[Node]:
     return [node for use in value.uses if (node := use.seen_from(value.graph))]
 
 
-def upstream(node: Node) -> set[Node]:
-    """Every node that `node` depends on, without itself."""
-    return _reach([node], Node.predecessors, len(node.graph.nodes)) - {node}
+def upstream(nodes: Collection[Node], steps: float = math.inf) -> set[Node]:
+    """`nodes`, and those that they depend on, at most `steps` edges away."""
+    return _reach(nodes, Node.predecessors, steps)
 
 
-def downstream(node: Node) -> set[Node]:
-    """Every node that depends on `node`, without itself."""
-    return _reach([node], _successors_in([node.graph]), len(node.graph.nodes)) - {node}
+def downstream(nodes: Collection[Node], steps: float = math.inf) -> set[Node]:
+    """`nodes`, and those that depend on them, at most `steps` edges away."""
+    return _reach(nodes, _successors_in({node.graph for node in nodes}), steps)
 
 
-def neighbourhood(nodes: Iterable[Node], steps: int) -> set[Node]:
-    """`nodes`, and those at most `steps` edges upstream or downstream of one of them."""
-    start = set(nodes)
-    return _reach(start, Node.predecessors, steps) | _reach(
-        start, _successors_in({node.graph for node in start}), steps
-    )
+def neighbourhood(nodes: Collection[Node], steps: int) -> set[Node]:
+    return upstream(nodes, steps) | downstream(nodes, steps)
 
 
 def _successors_in(graphs: Iterable[Graph]) -> Callable[[Node], list[Node]]:
@@ -45,7 +42,7 @@ def _successors_in(graphs: Iterable[Graph]) -> Callable[[Node], list[Node]]:
     ]
 
 
-def _reach(start: Iterable[Node], neighbours: Callable[[Node], list[Node]], steps: int) -> set[Node]:
+def _reach(start: Iterable[Node], neighbours: Callable[[Node], list[Node]], steps: float) -> set[Node]:
     found = set(start)
     frontier = list(found)
     while frontier and steps > 0:

@@ -143,14 +143,8 @@ def _follow_edge(tab: ModelTab, forward: bool) -> None:
     tab.browser.jump_to((user if forward else value.producer) or value)
 
 
-def _emphasise(tab: ModelTab, reach: Callable[[Node], set[Node]]) -> None:
-    nodes = tab.selected_nodes()
-    found = set(nodes)
-    covered: set[Node] = set()
-    for node in reversed(nodes) if reach is topology.upstream else nodes:
-        if node not in covered:
-            covered |= reach(node)
-    found |= covered
+def _emphasise(tab: ModelTab, reach: Callable[[list[Node]], set[Node]]) -> None:
+    found = reach(tab.selected_nodes())
     graph = tab.browser.view.graph
     inputs = [value for value in graph.inputs if reach is topology.upstream and not found.isdisjoint(value.uses)]
     outputs = [value for value in graph.outputs if reach is topology.downstream and value.producer in found]
