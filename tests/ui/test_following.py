@@ -9,7 +9,9 @@ import shapely
 
 import netwright
 from netwright.progress import ignore_progress
+from netwright.ui import following
 from netwright.ui.diagram.faces import NodeFaces
+from netwright.ui.tasks import Task
 from tests.benchmarks.make_llm import Decoder
 
 
@@ -96,3 +98,16 @@ def test_deleting_everything_leaves_an_empty_picture_and_undo_brings_it_back(use
     assert "MatMul" not in user.titles()
     user.press("Ctrl+Z")
     assert_true_to_the_model(user.tab.browser)
+
+
+def test_a_new_node_is_brought_into_view_even_if_its_picture_is_late(user, monkeypatch):
+    monkeypatch.setattr(following, "_QUICK_TO_GATHER", 0)
+    monkeypatch.setattr(Task, "hurry", lambda *_: None)
+    user.open(netwright.load(Decoder(16, None).build(2).SerializeToString()))
+    user.tab.browser.change(flat=True)
+    user.settle()
+    far = user.node("Softmax", -1)
+    assert not user.canvas.rect().contains(user.where(far))
+    user.canvas.select([far])
+    user.canvas.setFocus()
+    assert user.canvas.rect().contains(user.where(user.add("Relu")))

@@ -56,6 +56,7 @@ class Browser(QObject):
         self.faces = faces
         self._cache = cache
         self._pending: tuple[Task, Callable[[], None]] | None = None
+        self._awaited: Node | Value | None = None
         self.layouts = 0
         """How often the picture has been laid out afresh."""
         self.behind: list[Stop] = []
@@ -117,7 +118,17 @@ class Browser(QObject):
         self.view = view
         self.canvas.show_diagram(diagram, camera)
         self.drop_stale_selection()
+        awaited, self._awaited = self._awaited, None
+        if awaited and awaited in self.canvas.selection:
+            self.bring_into_view(awaited)
         self.view_changed.emit()
+
+    def bring_into_view(self, element: Node | Value) -> None:
+        """Scroll as little as it takes: now, or when the picture that is under way has arrived."""
+        if self.busy:
+            self._awaited = element
+        elif (box := self.diagram.anchor_of(element)) is not None:
+            self.canvas.reveal(box, center=False)
 
     def drop_stale_selection(self) -> None:
         self.canvas.select(filter(self.is_current, self.canvas.selection))

@@ -32,9 +32,8 @@ def edit(tab: ModelTab, at: Point | None = None, label: str = "", reveal: bool =
         tab.follower.pins, tab.follower.unplaced = {}, set()
     if made:
         tab.canvas.select(made)
-        box = tab.browser.diagram.anchor_of(made[0])
-        if reveal and box is not None:
-            tab.canvas.reveal(box, center=False)
+        if reveal:
+            tab.browser.bring_into_view(made[0])
 
 
 def guarded(tab: ModelTab, act: Callable[Arguments, object]) -> Callable[Arguments, None]:
