@@ -1,8 +1,13 @@
 """The inputs that jobs ask about, and the answers that they assume."""
 
+from collections.abc import Mapping
+from typing import TypeVar
+
 from netwright.errors import EditError
 from netwright.graph import Dim, Model, Shape, TensorType, Value
 from netwright.text import quoted
+
+Answer = TypeVar("Answer")
 
 
 def is_fixed(dim: Dim) -> bool:
@@ -14,11 +19,11 @@ def tensor_shape(value: Value) -> Shape:
     return (value.declared_type.shape or ()) if isinstance(value.declared_type, TensorType) else ()
 
 
-def input_named(model: Model, name: str) -> Value:
-    found = next((value for value in model.graph.required_inputs() if value.name == name), None)
-    if found is None:
-        raise EditError(f"The model has no input named {quoted(str(name))}.")
-    return found
+def by_input(model: Model, by_name: Mapping[str, Answer]) -> dict[Value, Answer]:
+    inputs = {value.name: value for value in reversed(model.graph.required_inputs())}
+    if unknown := [name for name in by_name if name not in inputs]:
+        raise EditError(f"The model has no input named {quoted(str(unknown[0]))}.")
+    return {inputs[name]: answer for name, answer in by_name.items()}
 
 
 def likely_batch_axes(model: Model) -> dict[Value, int]:

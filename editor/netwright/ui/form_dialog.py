@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
@@ -21,12 +21,15 @@ from PySide6.QtWidgets import (
 )
 
 from netwright.errors import Error
+from netwright.text import counted
 from netwright.ui.forms.labels import Line, Text, one_line
 
 Answer = TypeVar("Answer")
+Item = TypeVar("Item")
 Editor = TypeVar("Editor", bound=QWidget)
 
 _TALLEST = 420
+_MOST_ROWS = 100  # of one kind; each takes about a millisecond to make
 
 
 class FormDialog(QDialog):
@@ -38,6 +41,8 @@ class FormDialog(QDialog):
         self.setMinimumWidth(480)
         self._page = QWidget()
         self._editors: list[QWidget] = []
+        self._offered: tuple[Mapping[Any, str], QComboBox] | None = None
+        """The latest choices, which rows share since there can be thousands."""
         self._rows = QFormLayout(self._page)
         self._rows.setContentsMargins(0, 4, 0, 4)
         self._scroller = QScrollArea(self, widgetResizable=True)  # a model can have hundreds of inputs
@@ -52,6 +57,13 @@ class FormDialog(QDialog):
         for widget in Text(self, note, "muted"), self._scroller, self._refusal, self._buttons:
             column.addWidget(widget)
 
+    def first_of(self, items: Sequence[Item], noun: str, fate: str) -> Sequence[Item]:
+        """Those that get rows. If there are more, a note says so, and what becomes of them."""
+        if len(items) > _MOST_ROWS:
+            note = f"Only the first {_MOST_ROWS} of {counted(len(items), noun)} are listed. The others {fate}."
+            self._rows.addRow(Text(self._page, note, "muted"))
+        return items[:_MOST_ROWS]
+
     def text(self, label: str, text: str, hint: str = "") -> QLineEdit:
         return self._add(label, QLineEdit(text, placeholderText=hint))
 
@@ -62,8 +74,12 @@ class FormDialog(QDialog):
 
     def choice(self, label: str, choices: Mapping[Any, str], current: object) -> QComboBox:
         box = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        for key, text in choices.items():
-            box.addItem(one_line(text, 80), key)
+        if self._offered and self._offered[0] is choices:
+            box.setModel(self._offered[1].model())
+        else:
+            for key, text in choices.items():
+                box.addItem(one_line(text, 80), key)
+            self._offered = choices, box
         box.setCurrentIndex(list(choices).index(current))
         return self._add(label, box)
 

@@ -113,3 +113,15 @@ def test_the_model_holds_still_until_cancel(user, monkeypatch):
     user.settle()
     assert not document.modified
     document.rename("x", "other")
+
+
+def test_inputs_beyond_the_listed_ones_get_the_suggested_answer(user):
+    names = [f"x{number}" for number in range(150)]
+    ports = ", ".join(f"float[1, 2] {name}" for name in names)
+    document = user.open(parsed(f"g ({ports}) => (float[1, 2] y) {{ y = Sum ({', '.join(names)}) }}"))
+    notes = []
+    user.will(lambda dialog: (notes.extend(each.text() for each in dialog.findChildren(QLabel)), accept(dialog)))
+    user.command("Make the Batch Dynamic")
+    report_of(user)
+    assert any("first 100 of 150 inputs" in note for note in notes)
+    assert {value.type.shape for value in document.graph.inputs} == {("batch", 2)}

@@ -18,7 +18,7 @@ from netwright.jobs.onnx.batch_search import Fix
 from netwright.jobs.onnx.reading import is_symbol
 from netwright.jobs.onnx.shapes import revise_stored
 from netwright.jobs.onnx.survey import survey
-from netwright.jobs.ports import input_named, is_fixed, likely_batch_axes, tensor_shape
+from netwright.jobs.ports import by_input, is_fixed, likely_batch_axes, tensor_shape
 from netwright.jobs.reports import Remark
 from netwright.progress import portion
 from netwright.text import counted, printable, quoted
@@ -34,7 +34,7 @@ def make_batch_dynamic(draft: Draft, name: str, axes: Mapping[str, int]) -> None
     if not is_symbol(name):
         raise EditError(f"{quoted(name)} would pass for a number or an unknown size; give the batch a word for a name.")
     model = draft.model
-    chosen = {input_named(model, key): axis for key, axis in axes.items()} or _likely_axes(draft)
+    chosen = by_input(model, axes) or _likely_axes(draft)
     before = {value: _size_at(value, axis) for value, axis in chosen.items()}
     sizes = {size for size in before.values() if isinstance(size, int) and size > 0}
     if len(sizes) > 1:

@@ -15,7 +15,7 @@ from netwright.jobs.onnx.reading import SIZE_READERS, is_symbol, operator_of
 from netwright.jobs.onnx.shapes import revise_stored
 from netwright.jobs.onnx.simplifying import simplify_draft
 from netwright.jobs.onnx.survey import survey
-from netwright.jobs.ports import input_named, is_fixed
+from netwright.jobs.ports import by_input, is_fixed
 from netwright.jobs.reports import Remark
 from netwright.text import counted, printable, quoted
 
@@ -25,7 +25,7 @@ def freeze_dimensions(draft: Draft, dims: Mapping[str, int], shapes: Mapping[str
     model = draft.model
     before = {value: value.declared_type for value in model.graph.required_inputs()}
     sizes = dict(dims)
-    wanted = {input_named(model, name): shape for name, shape in shapes.items()}
+    wanted = by_input(model, shapes)
     frozen = {value: _frozen(value, shape, sizes) for value, shape in wanted.items()}
     for symbol, size in sizes.items():
         if not isinstance(size, Integral) or isinstance(size, bool) or int(size) < 0:

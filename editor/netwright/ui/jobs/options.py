@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Container, Mapping
+from typing import Any, TypeVar
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from netwright import api
 from netwright.edits import literals
@@ -18,6 +19,13 @@ from netwright.text import quoted
 from netwright.ui.form_dialog import FormDialog
 
 Options = dict[str, Any]
+Key = TypeVar("Key")
+
+
+def _chosen(likely: Mapping[Key, Any], boxes: Mapping[Key, QComboBox]) -> dict[Key, Any]:
+    """What has no row stays as it was suggested."""
+    answers = {**likely, **{key: box.currentData() for key, box in boxes.items()}}
+    return {key: answer for key, answer in answers.items() if answer is not None}
 
 
 def make_batch_dynamic(parent: QWidget, model: Model) -> Options | None:
@@ -25,13 +33,13 @@ def make_batch_dynamic(parent: QWidget, model: Model) -> Options | None:
     form = FormDialog(parent, "Make the batch dynamic", "Choose the dimension of each input that is the batch.")
     name = form.text("Name of the batch", "batch")
     boxes = {}
-    for value in model.graph.required_inputs():
+    for value in form.first_of(model.graph.required_inputs(), "input", "get a batch if they match the first"):
         if shape := ports.tensor_shape(value):
             choices = {at: f"Dimension {at}, which is {format_dim(dim)}" for at, dim in enumerate(shape)}
             boxes[value] = form.choice(value.name, {**choices, None: "No batch"}, likely.get(value))
 
     def read() -> Options:
-        axes = {value: box.currentData() for value, box in boxes.items() if box.currentData() is not None}
+        axes = _chosen(likely, boxes)
         if not axes:
             raise EditError("At least one input needs a batch.")
         return {"name": name.text().strip(), "axes": {} if axes == likely else {v.name: at for v, at in axes.items()}}
@@ -43,15 +51,16 @@ def freeze_dimensions(parent: QWidget, model: Model) -> Options | None:
     """A symbol is asked for once. An input with a size that has no symbol is asked for whole."""
     inputs = [value for value in model.graph.required_inputs() if isinstance(value.type, TensorType)]
     dims = (dim for value in inputs for dim in ports.tensor_shape(value))
-    symbols = [dim for dim in dict.fromkeys(dims) if isinstance(dim, str) and dim.isidentifier()]
+    symbols = dict.fromkeys(dim for dim in dims if isinstance(dim, str) and dim.isidentifier())
     nameless = [value for value in inputs if _has_nameless_size(value, symbols)]
     if not symbols and not nameless:
         raise EditError("Every size of the model's inputs is fixed already.")
     form = FormDialog(
         parent, "Freeze dimensions", "Give a number for each size that is to be fixed. The others stay free."
     )
-    sizes = {symbol: form.text(symbol, "", "stays free") for symbol in symbols}
-    shown = {value: ", ".join(_shown(dim, symbols) for dim in ports.tensor_shape(value)) for value in nameless}
+    sizes = {symbol: form.text(symbol, "", "stays free") for symbol in form.first_of([*symbols], "size", "stay free")}
+    listed = form.first_of(nameless, "input", "keep their shapes")
+    shown = {value: ", ".join(_shown(dim, symbols) for dim in ports.tensor_shape(value)) for value in listed}
     shapes = {value: form.text(value.name, text, "1, 3, 224, 224") for value, text in shown.items()}
     simplify = form.switch("Simplify afterwards", True)
 
@@ -67,12 +76,12 @@ def freeze_dimensions(parent: QWidget, model: Model) -> Options | None:
     return form.ask("Freeze", read)
 
 
-def _has_nameless_size(value: Value, symbols: list[str]) -> bool:
+def _has_nameless_size(value: Value, symbols: Container[str]) -> bool:
     shape = value.type.shape if isinstance(value.type, TensorType) else ()
     return shape is None or any(not ports.is_fixed(dim) and dim not in symbols for dim in shape)
 
 
-def _shown(dim: int | str | None, symbols: list[str]) -> str:
+def _shown(dim: int | str | None, symbols: Container[str]) -> str:
     return str(dim) if ports.is_fixed(dim) or dim in symbols else "?"
 
 
@@ -118,14 +127,13 @@ def merge(parent: QWidget, model: Model, other: api.Document) -> Options | None:
     form = FormDialog(
         parent, "Merge", "Choose what feeds each input of the other model. Its outputs are added to this one's."
     )
-    boxes = {
-        value.name: form.choice(value.name, {**sources, None: "Nothing: it stays an input"}, likely.get(value.name))
-        for value in other.model.graph.required_inputs()
-    }
+    choices = sources | {None: "Nothing: it stays an input"}
+    listed = form.first_of(other.model.graph.required_inputs(), "input", "are connected by name, or stay inputs")
+    boxes = {value.name: form.choice(value.name, choices, likely.get(value.name)) for value in listed}
     keep = form.switch("Keep the connected outputs as outputs", False)
 
     def read() -> Options:
-        connections = {name: box.currentData() for name, box in boxes.items() if box.currentData() is not None}
+        connections = _chosen(likely, boxes)
         if not connections:
             raise EditError("Connect at least one input.")
         return {"other": other, "connections": connections, "keep_outputs": keep.isChecked()}
