@@ -109,8 +109,13 @@ def finish(editor: Editor, prepared: Prepared) -> Report:
     """Make the changes, as one step."""
     if editor.history.latest is not prepared.after:
         raise EditError("The model was changed while the job was being worked out; run the job again.")
+
+    def apply() -> None:
+        for primitive in step.through(prepared.plan.primitives):
+            step.do(primitive)
+
     with collector_paused(), editor.history.transaction(prepared.call.label) as step:
-        editor.history.attendant.run(lambda: [step.do(each) for each in step.through(prepared.plan.primitives)])
+        editor.history.attendant.run(apply)
         step.findings.shapeless.clear()
         step.findings.sorted.clear()
         step.calls.append(prepared.call)

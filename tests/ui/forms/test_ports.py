@@ -68,7 +68,7 @@ def test_a_number_is_a_literal_unless_the_value_of_that_name_is_picked(bench, do
     assert node.inputs[0] is document.value("7")
 
 
-@pytest.mark.parametrize(("answer", "result"), [("&All uses", [3, 12]), ("&This use only", [3, 9]), ("Cancel", [2, 8])])
+@pytest.mark.parametrize(("answer", "result"), [("&All Uses", [3, 12]), ("&This Use Only", [3, 9]), ("Cancel", [2, 8])])
 def test_a_shared_constant_asks(bench, document, answer, result):
     def reply():
         next(each for each in QApplication.activeModalWidget().buttons() if answer in each.text()).click()

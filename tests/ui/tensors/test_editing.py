@@ -161,7 +161,7 @@ def test_copied_strings_paste_back(qtbot, view):
 
 
 def test_this_use_only_follows_the_copy_and_its_undo(view, shared):
-    with answering("This use"):
+    with answering("This Use Only"):
         write(view, "10")
     write(view, "20")
     assert results(shared) == [[11, 21], [1, 2]]
@@ -171,7 +171,7 @@ def test_this_use_only_follows_the_copy_and_its_undo(view, shared):
 
 
 def test_all_uses_is_asked_once(view, shared):
-    with answering("All uses"):
+    with answering("All Uses"):
         write(view, "10")
     write(view, "20")
     assert results(shared) == [[11, 21], [10, 20]]

@@ -19,7 +19,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    part = open_model(arguments.model).extract(inputs=arguments.inputs, outputs=arguments.outputs)
+    document = open_model(arguments.model)
+    with progress_bar("Extracting") as progress:
+        part = document.extract(inputs=arguments.inputs, outputs=arguments.outputs, progress=progress)
     with progress_bar("Saving") as progress:
         part.save(arguments.output, progress=progress)
     print(f"Saved {counted(len(part.graph.nodes), 'node')} to {printable(str(arguments.output))}")

@@ -115,7 +115,7 @@ class Inspector(QWidget):
     def _follow(self, document: Document | None) -> None:
         if document is not self._subscription.document:
             links = self.element_activated.emit, self.graph_activated.emit, self._open_tensor
-            self._context = document and Context(document, *links, folded=self._folded)
+            self._context = Context(document, *links, folded=self._folded) if document else None
             self._subscription.follow(document)
 
     def _open_tensor(self, tensor: Tensor, title: str) -> None:

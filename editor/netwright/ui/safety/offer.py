@@ -53,7 +53,7 @@ class Offer(QObject):
     def _restore(self, leftover: Leftover) -> None:
         tab = self._window.files.open(leftover.restore, leftover.title, partial(self._salvage, leftover))
         tab.loaded.connect(lambda: self._hand_over(leftover, tab))
-        tab.closing.connect(lambda: tab.loading.running and leftover.postpone())
+        tab.closing.connect(lambda: leftover.postpone() if tab.loading.running else None)
 
     def _hand_over(self, leftover: Leftover, tab: ModelTab) -> None:
         for twin in self._window.model_tabs():  # the same file, named at the start

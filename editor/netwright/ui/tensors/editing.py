@@ -17,7 +17,7 @@ from netwright.ui.tensors.sheet import Sheet, coordinates
 from netwright.ui.tensors.subject import Subject
 
 MOST_PASTED = 10_000
-"""The edit itself runs on the window's thread, and more would stall it."""
+"""The clipboard is split into cells on the window's thread, and more would stall it."""
 
 
 def enter(frame: Frame, subject: Subject, sheet: Sheet, text: str) -> None:

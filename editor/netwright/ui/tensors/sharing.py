@@ -1,11 +1,13 @@
 """The question before a change to a constant that several nodes use."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from netwright.errors import CancelledError
 from netwright.graph import Node, Value
 from netwright.text import counted, quoted
+from netwright.ui import dialogs
+
+_HERE = "&This Use Only"
 
 
 def ask_which_uses(parent: QWidget, value: Value, user: Node | None) -> Node | None:
@@ -19,16 +21,10 @@ def ask_which_uses(parent: QWidget, value: Value, user: Node | None) -> Node | N
     if not others and not value.returned_by:
         return None
     sharers = counted(others, "other node") if others else "the graph’s outputs"
-    box = QMessageBox(QMessageBox.Icon.Question, "Shared constant", "", QMessageBox.StandardButton.Cancel, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(f"{quoted(user.name or user.op_type)} shares {quoted(value.name)} with {sharers}.")
-    box.setInformativeText("Change it for all of them, or give this node a copy of its own?")
-    everywhere = box.addButton("&All uses", QMessageBox.ButtonRole.AcceptRole)
-    here = box.addButton("&This use only", QMessageBox.ButtonRole.AcceptRole)
-    box.setDefaultButton(here)
-    box.exec()
-    answer = box.clickedButton()
-    box.deleteLater()
-    if answer not in (everywhere, here):
+    fact = f"{quoted(user.name or user.op_type)} shares {quoted(value.name)} with {sharers}."
+    answer = dialogs.ask(
+        parent, f"{fact}\n\nChange it for all of them, or give this node a copy of its own?", _HERE, "&All Uses"
+    )
+    if answer is None:
         raise CancelledError("Cancelled.")
-    return user if answer is here else None
+    return user if answer == _HERE else None
