@@ -1,7 +1,6 @@
-"""Use every feature from the window's menus, and print JSON of its seconds and its longest stall: MODEL [FEATURE...]"""
+"""Use every feature from the window's menus, and print JSON of its seconds and its longest stall: MODEL [PART...]"""
 
 import json
-import os
 import shutil
 import sys
 import tempfile
@@ -38,7 +37,7 @@ def connecting(dialog):
 class Tour:
     def __init__(self, folder):
         self.folder, self.user, self.watch = folder, User(window), StallWatch()
-        self.results, self.wanted = {}, ()
+        self.results = {}
 
     def is_shown(self):
         """Checking the model again follows every edit, and is not waited for."""
@@ -65,12 +64,6 @@ class Tour:
         self.rest()
         if feature:
             self.results[feature] = seconds, self.watch.take()
-        if os.environ.get("TRACE"):
-            print(
-                f"{feature:32} {seconds:7.2f} {self.results.get(feature, (0, 0))[1]:6.0f}",
-                self.user.messages,
-                file=sys.stderr,
-            )
         self.user.messages.clear()
         self.user.forget_answers()
         for report in window.findChildren(QDialog):

@@ -140,7 +140,7 @@ def _ends(state: State, start: Value, sources: _Sources, stops: set[Value]) -> t
         found = sources(state, value) if value not in stops and count < _REACH else None
         if isinstance(found, str):
             ends.add(found)
-        elif found is None or None in found:
+        elif found is None or len(found) > _REACH or None in found:
             ends.add(value)
         else:
             way += (fresh := [each for each in dict.fromkeys(found) if each and each not in seen])
