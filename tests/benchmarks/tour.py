@@ -15,6 +15,7 @@ from PySide6.QtTest import QTest  # noqa: E402
 from PySide6.QtWidgets import QComboBox, QDialog  # noqa: E402
 
 from netwright.paths import SAMPLE_MODEL  # noqa: E402
+from netwright.ui.jobs.report import ReportDialog  # noqa: E402
 from netwright.ui.tasks import running_tasks, stop_all_tasks  # noqa: E402
 from tests.benchmarks.in_python import write_head  # noqa: E402
 from tests.benchmarks.timing import StallWatch, pause, timed, wait  # noqa: E402
@@ -73,6 +74,12 @@ class Tour:
 
     def do(self, act, *answers):
         self.measure("", act, *answers)
+
+    def measure_job(self, feature, *steps):
+        def has_ended():
+            return self.user.messages or any(each.isVisible() for each in self.user.tab.findChildren(ReportDialog))
+
+        self.measure(feature, *steps, done=has_ended)
 
     def select_one(self):
         nodes = [node for node in self.user.document.graph.nodes if node.inputs]
@@ -142,8 +149,8 @@ class Tour:
     def deploy(self):
         history = self.user.document.history
         start = history.position
-        self.measure("freeze dimensions", "Freeze Dimensions", typing("1"))
-        self.measure("make the batch dynamic", "Make the Batch Dynamic", typing("batch"))
+        self.measure_job("freeze dimensions", "Freeze Dimensions", typing("1"))
+        self.measure_job("make the batch dynamic", "Make the Batch Dynamic", typing("batch"))
         self.do(lambda: history.go_to(start))
         head = write_head(self.user.document, self.folder)
         for feature, *steps in (
@@ -154,7 +161,7 @@ class Tour:
             ("merge", "Merge with Another Model", head, connecting),
             ("convert to float16", "Convert to Float16", typing()),
         ):
-            self.measure(feature, *steps)
+            self.measure_job(feature, *steps)
             if history.position != start:
                 self.do("Undo")
 
@@ -181,6 +188,7 @@ def main(path, parts):
         tour = Tour(Path(folder))
         tour.do("Open", SAMPLE_MODEL)  # Qt's first file dialog is slow
         tour.do("Close")
+        pause(1.5)  # in which the sample's memory is given back
         print(json.dumps(tour.visit(path, parts)))
         stop_all_tasks()
 

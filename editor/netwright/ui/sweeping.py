@@ -15,10 +15,12 @@ class Sweeper(QObject):
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self._window = window
+        self._sweeps_left = 0
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE)
         self._timer.timeout.connect(self._sweep)
 
     def sweep_at_next_pause(self) -> None:
+        self._sweeps_left = 2  # Qt lets go of some of it only while the first frees its own objects
         self._window.windowHandle().installEventFilter(self)
         self._timer.start()
 
@@ -28,8 +30,11 @@ class Sweeper(QObject):
         return False
 
     def _sweep(self) -> None:
-        self._window.windowHandle().removeEventFilter(self)
         gc.unfreeze()  # each model is frozen out of the collector's sight once it is loaded
         gc.collect()
-        gc.collect()  # Qt lets go of some of it only while the first frees its own objects
         gc.freeze()
+        self._sweeps_left -= 1
+        if self._sweeps_left:
+            self._timer.start()
+        else:
+            self._window.windowHandle().removeEventFilter(self)

@@ -37,11 +37,11 @@ class DiagramPainter:
     def __init__(
         self, diagram: Diagram, theme: Theme, inferred: Mapping[Value, Type], sprites: bool, tint: Tint | None = None
     ) -> None:
-        self._faces = diagram.contents.faces
+        categories = [face.category for face in diagram.contents.faces]
         if tint:
-            colors = (tint(diagram.item(box)) for box in range(len(self._faces)))
-            self._faces = [_tinted(face, color, theme) for face, color in zip(self._faces, colors, strict=True)]
-        categories = [face.category for face in self._faces]
+            plain = theme.color["untinted"].name()
+            categories = [tint(diagram.item(box)) or (own and plain) for box, own in enumerate(categories)]
+        self._tints = categories if tint else None
         self._paint_names = list(set(categories))
         numbers = {name: number for number, name in enumerate(self._paint_names)}
         self._paints = np.fromiter(map(numbers.__getitem__, categories), np.int64, len(categories))
@@ -99,7 +99,6 @@ class DiagramPainter:
         self, painter: QPainter, window: Window, boxes: Indices, progress: Progress = ignore_progress
     ) -> None:
         corners = window.project(self.diagram.geometry.boxes[boxes])
-        faces = self._faces
         if window.scale < FAR:
             paints = self._paints[boxes]
             for paint in np.flatnonzero(np.bincount(paints)).tolist():
@@ -109,13 +108,17 @@ class DiagramPainter:
             ratio = painter.device().devicePixelRatioF()
             self._sprites.use(window.scale, ratio)
             for box, (x, y) in zip(boxes.tolist(), (np.round(corners[:, :2] * ratio) / ratio).tolist(), strict=True):
-                painter.drawImage(QPointF(x, y), self._sprites.of(faces[box]))
+                painter.drawImage(QPointF(x, y), self._sprites.of(self._face(box)))
         else:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for index, (box, (x, y)) in enumerate(zip(boxes.tolist(), corners[:, :2].tolist(), strict=True)):
                 progress(0.3 + 0.7 * index / len(boxes))
                 with placed(painter, x, y, window.scale):
-                    self._boxes.paint(painter, faces[box], window.scale)
+                    self._boxes.paint(painter, self._face(box), window.scale)
+
+    def _face(self, box: int) -> Face:
+        face = self.diagram.contents.faces[box]
+        return face._replace(category=self._tints[box]) if self._tints else face
 
     def _paint_labels(self, painter: QPainter, window: Window, progress: Progress) -> None:
         labels = self.labels.within(window.area)
@@ -156,10 +159,6 @@ class DiagramPainter:
                 left = min(max(left, 0), right - face.size[0] * window.scale)  # it stays in sight on a wide frame
                 with placed(painter, left, top, window.scale):
                     self._boxes.group_title(painter, face, (right - left) / window.scale)
-
-
-def _tinted(face: Face, color: str | None, theme: Theme) -> Face:
-    return face._replace(category=color or (theme.color["untinted"].name() if face.category else ""))
 
 
 @contextmanager
