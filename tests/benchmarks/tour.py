@@ -119,6 +119,7 @@ class Tour:
         self.measure("copy all", "Copy")
         self.measure("extract all", "Extract")
         self.measure("close a tab", "Close", "Discard")
+        self.measure("the pause that frees it", lambda: pause(2))
         self.measure("paste all", "Paste")
         self.measure("undo that", "Undo")
         self.do("Select All")

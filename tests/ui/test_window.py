@@ -1,3 +1,4 @@
+import gc
 import shutil
 import threading
 import weakref
@@ -191,3 +192,17 @@ def test_a_closed_model_is_let_go(user):
 
     weights = [round_trip() for _ in range(2)]
     wait(all_gone, seconds=10)
+
+
+def test_garbage_is_collected_at_a_pause_without_pythons_own_schedule(user):
+    class Cycle:
+        def __init__(self):
+            self.itself = self
+
+    gc.disable()
+    try:
+        last = [weakref.ref(Cycle()) for _ in range(20_000)][-1]
+        assert last()
+        wait(lambda: last() is None, seconds=10)
+    finally:
+        gc.enable()

@@ -120,7 +120,7 @@ class Files(QObject):
             return guard.journal_for(document, title) if guard else None
 
         tab = ModelTab(Opening(source, title, prepare, view_of), self._window.settings.preferences)
-        tab.closing.connect(self._sweeper.sweep_at_next_pause)
+        tab.closing.connect(self._sweeper.free_closed_model)
         tab.saved.connect(lambda: self._note_recent(tab))
         return tab
 

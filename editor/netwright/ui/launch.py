@@ -48,7 +48,7 @@ def run_window(paths: Sequence[Path], flat: bool, screenshot: Path | None) -> in
 
 def start_application(paths: Sequence[Path], flat: bool, remember: bool) -> tuple[QApplication, MainWindow]:
     """Show the window, with the models on their way."""
-    gc.disable()  # nothing that start-up makes is garbage
+    gc.disable()  # for good; see `sweeping`
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a pool that the window never uses
     sys.setswitchinterval(0.0002)  # the window waits this long for a worker, at each call into Qt
     import_slim_networkx()
@@ -70,7 +70,6 @@ def start_application(paths: Sequence[Path], flat: bool, remember: bool) -> tupl
     application.styleHints().colorSchemeChanged.connect(lambda: theme.apply(settings.preferences.theme))
     window = MainWindow(settings, flat)
     gc.freeze()
-    gc.enable()
     for path in paths:
         window.files.open(path)
     application.open_files_with(window.files.open)
