@@ -76,6 +76,11 @@ def try_onnx(command: Command) -> None:
         (expected,) = ReferenceEvaluator("sample.onnx").run(None, {"image": image})
         np.testing.assert_allclose(outputs["chances"], expected, atol=1e-5)
 
+    document.convert_to_float16()  # like the two jobs above, it imports a library of its own
+    document.save_recipe("half.json")
+    command("apply half.json sample.onnx -o half.onnx")
+    assert Path("half.onnx").read_bytes() == document.dump()
+
     # Only inference, which is the child process's work, can find this one.
     header = '<ir_version: 9, opset_import: ["": 18]>'
     onnx.save(

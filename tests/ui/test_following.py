@@ -111,3 +111,13 @@ def test_a_new_node_is_brought_into_view_even_if_its_picture_is_late(user, monke
     user.canvas.select([far])
     user.canvas.setFocus()
     assert user.canvas.rect().contains(user.where(user.add("Relu")))
+
+
+def test_groups_are_worked_out_again_when_most_nodes_come_back(user):
+    document = netwright.load(Decoder(16, None).build(6).SerializeToString())
+    document.remove([node for node in document.graph.nodes if "layers.0/" not in node.name])
+    user.open(document)
+    user.tab.browser.change(flat=False)
+    user.settle()
+    user.press("Ctrl+Z")
+    assert "layers ×6" in user.titles()

@@ -9,6 +9,7 @@ from netwright.edits.changes import Change
 from netwright.graph import Model, Node
 from netwright.ui.diagram.view import View
 
+_MANY = 100
 _MOST = 500
 
 
@@ -25,7 +26,8 @@ def after_edit(view: View, change: Change, model: Model) -> View:
         return view
     adopted, gone = dict(view.adopted), view.gone.union(nodes).difference(present)
     new = [node for node in present if node not in adopted and not hierarchy.knows(node)]
-    if len(adopted) + len(new) + len(gone) > _MOST:
+    is_overhaul = len(new) > max(_MANY, len(view.graph.nodes) / 3)  # as when a simplification is undone
+    if is_overhaul or len(adopted) + len(new) + len(gone) > _MOST:
         return view.regrouped()
     view = replace(view, adopted=adopted, gone=gone)
     ranks = view.graph.nodes.ranks

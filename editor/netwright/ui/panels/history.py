@@ -40,7 +40,7 @@ class HistoryPanel(QListView):
         self.setAccessibleName("History")
         self.setProperty("role", "choices")
         self.setUniformItemSizes(True)
-        self.setSpacing(3)
+        self.ensurePolished()  # or the rows are measured without the style's padding
         self._steps = _Steps(self)
         self._refreshing = False
         self._subscription = Subscription(self, self._refresh)

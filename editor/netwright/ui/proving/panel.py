@@ -13,6 +13,7 @@ from netwright.ui.panels.rows import RowTable
 from netwright.ui.proving.reports import Report, Row
 
 _MEASURED_ROWS = 60
+_NARROWEST = 50
 
 
 class ReportPanel(QWidget):
@@ -53,10 +54,15 @@ class ReportPanel(QWidget):
             self.element_activated.emit(row.target)
 
     def _fit_columns(self) -> None:
+        """Narrow columns get what they need, and the wide ones share the rest, so that none is out of sight."""
         lines = [self.report.titles, *(row.cells for row in self.report.rows[:_MEASURED_ROWS])]
-        for column, cells in enumerate(zip(*lines, strict=True)):
-            widest = max(self.fontMetrics().horizontalAdvance(cell[:120]) for cell in cells)
-            self.table.setColumnWidth(column, min(widest + 28, self.width() * 2 // 5))
+        measure = self.fontMetrics().horizontalAdvance
+        needed = [max(measure(cell[:120]) for cell in cells) + 28 for cells in zip(*lines, strict=True)]
+        room = self.width() - self.table.verticalScrollBar().sizeHint().width()
+        for done, column in enumerate(sorted(range(len(needed)), key=needed.__getitem__)):
+            width = max(min(needed[column], room // (len(needed) - done)), _NARROWEST)
+            self.table.setColumnWidth(column, width)
+            room -= width
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_columns()

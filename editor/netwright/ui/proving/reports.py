@@ -63,7 +63,7 @@ def comparison_report(comparison: Comparison) -> Report:
     for label, each in ("Beyond rounding at", comparison.beyond_rounding), ("First part at", parting):
         if each:
             rows.insert(0, _figures(label, node_title(each.node), each.deviation, each.node))
-    titles = "", "Output or node", "Largest absolute error", "Largest relative error", "Cosine similarity"
+    titles = "", "Output or node", "Max abs. error", "Max rel. error", "Cosine similarity"
     return Report(" ".join(sentences + comparison.notes), "" if comparison.close else "warning", titles, rows)
 
 
