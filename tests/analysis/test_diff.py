@@ -218,3 +218,11 @@ def test_the_node_taken_from_a_run_of_like_ones_is_known_by_its_name():
 
     changes = diff(model(1, 2, 3, 4, 5, 6), model(1, 3, 4, 6)).changes
     assert [each.old.name for each in changes if each.verb == "removed"] == ["relu2", "relu5"]
+
+
+def test_an_element_type_is_named_and_not_numbered():
+    old, new = (
+        make_model([node("Cast", ["x"], ["y"], name="cast", to=to)], [floats("x", [2])], [floats("y", [2])])
+        for to in (onnx.TensorProto.FLOAT, onnx.TensorProto.FLOAT16)
+    )
+    assert lines(old, new) == ["changed attribute: Cast cast: to: float32 → float16"]

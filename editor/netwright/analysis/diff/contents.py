@@ -1,7 +1,8 @@
 """Compares tensors, attributes and quantization, and says in words how they differ."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -71,9 +72,12 @@ def _differing(one: Array, two: Array) -> Array:
     return np.asarray(one.view(bits) != two.view(bits))
 
 
-def attribute_difference(old: Attribute | None, new: Attribute | None, labels: Labels, progress: Progress) -> str:
+def attribute_difference(
+    old: Attribute | None, new: Attribute | None, choices: Mapping[Any, str], labels: Labels, progress: Progress
+) -> str:
+    """`choices` has the words that numbers stand for, such as the names of element types."""
     if old is None or new is None or (old.kind, old.reference) != (new.kind, new.reference):
-        return transition(old and _attribute_text(old), new and _attribute_text(new))
+        return transition(old and _attribute_text(old, choices), new and _attribute_text(new, choices))
     comparable = len(old.items) == len(new.items)
     if comparable and old.kind.item in (Kind.TENSOR, Kind.SPARSE_TENSOR):
         differences = (tensor_difference(*pair, labels, progress) for pair in zip(old.items, new.items, strict=True))
@@ -84,7 +88,7 @@ def attribute_difference(old: Attribute | None, new: Attribute | None, labels: L
         at = [at for at, (one, two) in enumerate(zip(old.items, new.items, strict=True)) if repr(one) != repr(two)]
         first = transition(_short(old.items[at[0]]), _short(new.items[at[0]]))
         return f"{len(at):,} of {counted(len(old.items), 'item')} changed, first [{at[0]}]: {first}"
-    return transition(_attribute_text(old), _attribute_text(new))
+    return transition(_attribute_text(old, choices), _attribute_text(new, choices))
 
 
 def quantization_difference(
@@ -101,11 +105,13 @@ def quantization_difference(
     return f"quantization: {transition(before, after) if before != after else 'other scales or zero points'}"
 
 
-def _attribute_text(attribute: Attribute) -> str:
+def _attribute_text(attribute: Attribute, choices: Mapping[Any, str]) -> str:
     if attribute.reference:
         return f"@{attribute.reference}"
     if attribute.kind.item is Kind.GRAPH:
         return counted(len(attribute.items), "graph")
+    if attribute.kind is Kind.INT and attribute.value in choices:
+        return choices[attribute.value]
     return _short(list(attribute.items) if attribute.kind.is_list else attribute.value)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import Literal
 
+from netwright import ops
 from netwright.analysis.diff.changes import Change, Diff, Renaming, Verb
 from netwright.analysis.diff.contents import (
     attribute_difference,
@@ -213,8 +214,10 @@ class _Reporter:
         self, where: str, old: Sequence[Attribute], new: Sequence[Attribute], former: Node | None, node: Node | None
     ) -> None:
         before, after = ({each.name: each for each in side} for side in (old, new))
+        spec = ops.spec_of(self._matching.new, node) if node else None
         for name in before | after:
-            if detail := attribute_difference(before.get(name), after.get(name), self._labels, self._pause):
+            choices = spec.attributes[name].choices if spec and name in spec.attributes else {}
+            if detail := attribute_difference(before.get(name), after.get(name), choices, self._labels, self._pause):
                 verb = Verb.between(before.get(name), after.get(name))
                 self._add(Change(verb, "attribute", where, f"{printable(name)}: {detail}", former, node))
 
