@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from netwright.paths import SAMPLE_MODEL
 from netwright.ui import theme
+from netwright.ui.jobs.report import ReportDialog
 from netwright.ui.tasks import running_tasks, stop_all_tasks
 from tests.benchmarks.make_llm import Decoder
 from tests.ui.shortcuts import DOC, with_current_tables
@@ -69,6 +70,24 @@ def edits(user, folder):
     picture(user, "weights")
 
 
+def deployment(user, folder):
+    user.command("light")
+    user.will("Discard")
+    user.press("Ctrl+W")
+    user.open(folder / "sample.onnx")
+    user.will_type()
+    user.command("Convert to Float16")
+    wait(lambda: user.tab.findChild(ReportDialog))
+    user.tab.findChild(ReportDialog).close()
+    user.settle()
+    user.will_type()
+    user.press("Ctrl+F5")
+    user.forget_answers()
+    wait(lambda: not running_tasks())
+    user.press("F6", "Home")
+    picture(user, "compare")
+
+
 if __name__ == "__main__":
     application = QApplication([])
     theme.apply("light")
@@ -80,5 +99,6 @@ if __name__ == "__main__":
         DOC.write_text(with_current_tables(user.window), "utf-8")
         decoder(user, Path(scratch))
         edits(user, Path(scratch))
+        deployment(user, Path(scratch))
         user.leave()
         stop_all_tasks()
