@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from onnx import AttributeProto, FunctionProto, ModelProto, NodeProto, helper
 
-from netwright.analysis.onnx.runner_model import Body, walk, walk_model
 from netwright.analysis.running.data import Data
+from netwright.codecs.onnx.bodies import Body, walk, walk_model
 from netwright.ops.onnx.domains import canonical
 
 Argument = str | np.ndarray[Any, Any]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 
 from onnx import (
@@ -21,13 +21,13 @@ from onnx import (
 
 from netwright.analysis.onnx.runner import RANDOM
 from netwright.analysis.running.formats import Job
+from netwright.codecs.onnx.bodies import Body, subgraphs, walk, walk_model
 from netwright.ops.onnx.domains import canonical
 
 LABEL = re.compile(r"node#(\d+)(?:#(\d+))?#")
 """What each node is named, so that errors and timings lead back to it: its number, and in a function first that of
 the outermost call."""
 
-Body = GraphProto | FunctionProto
 Weight = TensorProto | SparseTensorProto | NodeProto
 
 
@@ -58,24 +58,6 @@ def _seed(node: NodeProto, seed: int) -> None:
         node.attribute.append(helper.make_attribute("seed", float(seed)))
     elif len(node.input) > 2:  # only then can it be in training mode
         node.attribute.append(helper.make_attribute("seed", seed))
-
-
-def _subgraphs(node: NodeProto) -> Iterator[GraphProto]:
-    for attribute in node.attribute:
-        yield from [attribute.g] if attribute.HasField("g") else attribute.graphs
-
-
-def walk(body: Body) -> Iterator[Body]:
-    """In the order of `Graph.walk`."""
-    yield body
-    for node in body.node:
-        for graph in _subgraphs(node):
-            yield from walk(graph)
-
-
-def walk_model(model: ModelProto) -> Iterator[Body]:
-    roots: list[Body] = [model.graph, *model.functions]
-    return (body for root in roots for body in walk(root))
 
 
 def _mend_names(body: Body) -> None:
@@ -114,7 +96,7 @@ def label_calls(model: ModelProto) -> None:
 def names_read(node: NodeProto) -> list[str]:
     """Its inputs, and every name that its subgraphs use."""
     names = list(node.input)
-    for graph in _subgraphs(node):
+    for graph in subgraphs(node):
         names += (name for inner in graph.node for name in names_read(inner))
         names += (output.name for output in graph.output)
     return names

@@ -8,6 +8,7 @@ from pathlib import Path
 from onnx import AttributeProto, GraphProto, ModelProto, NodeProto, TensorProto, numpy_helper
 
 from netwright import ops
+from netwright.codecs.onnx.bodies import Body
 from netwright.codecs.onnx.sources import PlainAttributes
 from netwright.codecs.onnx.types import dtype_name
 from netwright.codecs.onnx.writer import source_of
@@ -16,7 +17,7 @@ from netwright.edits import constants, links, names
 from netwright.edits import primitives as p
 from netwright.graph import ArrayTensor, Attribute, Graph, Kind, Node, Tensor, Value
 from netwright.jobs.draft import Draft
-from netwright.jobs.onnx.protos import Body, port_names
+from netwright.jobs.onnx.protos import port_names
 from netwright.jobs.onnx.stand_in import StandIn
 from netwright.ops.onnx.domains import versions
 from netwright.ops.onnx.editing import constant_attribute

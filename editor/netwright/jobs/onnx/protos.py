@@ -1,17 +1,16 @@
-"""Making and walking ONNX's messages, which are what libraries take."""
+"""Making and changing ONNX's messages, which are what libraries take."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from onnx import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProto, TensorProto, ValueInfoProto
+from onnx import AttributeProto, NodeProto, TensorProto, ValueInfoProto
 
 from netwright.codecs.onnx import wire
 from netwright.codecs.onnx.attributes import encode_attribute
+from netwright.codecs.onnx.bodies import Body
 from netwright.codecs.onnx.strings import encode
 from netwright.codecs.onnx.types import dtype_code
 from netwright.codecs.storage import join
 from netwright.graph import Attribute, Graph, Tensor
-
-Body = GraphProto | FunctionProto
 
 
 def attribute_proto(attribute: Attribute) -> AttributeProto:
@@ -36,23 +35,6 @@ def tensor_proto(tensor: Tensor, name: str) -> TensorProto:
 def port_names(ports: Iterable[ValueInfoProto | str]) -> list[str]:
     """Of the inputs or outputs of a body."""
     return [each if isinstance(each, str) else each.name for each in ports]
-
-
-def bodies(model: ModelProto) -> list[Body]:
-    """Inner ones first, since replacing the nodes of a body copies those within it."""
-    roots: list[Body] = [model.graph, *model.functions]
-    return [body for root in roots for body in _within(root)]
-
-
-def subgraphs(node: NodeProto) -> list[GraphProto]:
-    return [graph for each in node.attribute for graph in ([each.g] if each.HasField("g") else each.graphs)]
-
-
-def _within(body: Body) -> Iterator[Body]:
-    for node in body.node:
-        for graph in subgraphs(node):
-            yield from _within(graph)
-    yield body
 
 
 def replace_nodes(body: Body, nodes: Iterable[NodeProto]) -> None:

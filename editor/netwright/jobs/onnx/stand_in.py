@@ -11,6 +11,7 @@ from onnx import AttributeProto, FunctionProto, GraphProto, ModelProto, TensorPr
 
 from netwright.analysis.shapes.order import dependency_order
 from netwright.analysis.shapes.types import resized
+from netwright.codecs.onnx.bodies import Body
 from netwright.codecs.onnx.types import dtype_code, encode_type
 from netwright.edits import primitives as p
 from netwright.graph import (
@@ -28,7 +29,7 @@ from netwright.graph import (
     Value,
 )
 from netwright.jobs.draft import Draft
-from netwright.jobs.onnx.protos import Body, attribute_proto, tensor_proto
+from netwright.jobs.onnx.protos import attribute_proto, tensor_proto
 from netwright.jobs.onnx.reading import is_symbol, operator_of
 from netwright.jobs.ports import is_fixed
 from netwright.jobs.reports import Remark

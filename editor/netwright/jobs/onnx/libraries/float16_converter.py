@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from onnx import GraphProto, ModelProto, NodeProto, TensorProto, ValueInfoProto, helper
 from onnxruntime.transformers.float16 import convert_float_to_float16
 
-from netwright.jobs.onnx.protos import Body, bodies, port_names, replace_nodes
+from netwright.codecs.onnx.bodies import Body, inner_first
+from netwright.jobs.onnx.protos import port_names, replace_nodes
 from netwright.progress import Progress
 
 _BATCH = 256  # nodes; its time grows with the square of their number
@@ -26,7 +27,7 @@ def convert(
     The nodes `left` stay in float32. Of the values `floats`, the inputs and outputs that are `kept` do too.
     """
     model = ModelProto.FromString(data)
-    every = bodies(model)
+    every = inner_first(model)
     nodes = [node for body in every for node in body.node]
     converter = _Converter(model, set(left), set(floats), set(kept), {name for node in nodes for name in node.output})
     for start in range(0, len(nodes), _BATCH):

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from onnx import ModelProto, NodeProto, inliner
 
-from netwright.jobs.onnx.protos import Body, bodies, replace_nodes, subgraphs
+from netwright.codecs.onnx.bodies import Body, inner_first, subgraphs
+from netwright.jobs.onnx.protos import replace_nodes
 from netwright.progress import Progress
 
 _MARK = "netwright.mark"
@@ -16,7 +17,7 @@ def inline(data: bytes, progress: Progress) -> bytes:
     functions = {(each.domain, each.name, each.overload) for each in model.functions}
     for function in model.functions:
         del function.opset_import[:]  # it skips one whose versions differ, even if its operators do not
-    for body in bodies(model):
+    for body in inner_first(model):
         replace_nodes(body, _marked(body, functions))
     progress(0.5)
     model = inliner.inline_local_functions(model)
