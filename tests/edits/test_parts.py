@@ -140,3 +140,14 @@ def test_a_duplicate_leaves_the_scales_of_annotations_alone():
     model = netwright.load(file.SerializeToString())
     model.duplicate(model.value("b").producer)
     assert [value.name for value in model.graph.initializers] == ["w", "rows", "scale", "w_1"]
+
+
+def test_copying_reports_on_the_weights_that_it_sets_aside(tmp_path):
+    model = netwright.new()
+    x = model.add_input("x", "float32", [1 << 18])
+    for _ in range(8):
+        model.add_node("Add", [x, np.ones(1 << 18, np.float32)])
+    model.save(tmp_path / "model.onnx")
+    opened, heard = netwright.open(model.path), []
+    opened.copy(opened.graph.nodes, progress=heard.append)
+    assert len({done for done in heard if 0.45 < done < 0.85}) >= 8

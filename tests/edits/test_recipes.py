@@ -132,3 +132,17 @@ def test_the_examples_in_the_docs_run(page, tmp_path, monkeypatch):
         else:
             assert text == Path("edits.json").read_text("utf-8")
     onnx.checker.check_model(scope["model"].dump(), full_check=True)
+
+
+def cancel_late(done):
+    if done > 0.5:
+        raise CancelledError("Cancelled.")
+
+
+def test_a_cancelled_save_of_a_recipe_leaves_no_file(tmp_path):
+    model = netwright.new()
+    for name in "abc":
+        model.add_constant(name, np.ones(5000, np.float32))
+    with pytest.raises(CancelledError):
+        model.save_recipe(tmp_path / "edits.json", progress=cancel_late)
+    assert not list(tmp_path.iterdir())

@@ -121,7 +121,7 @@ class Document(NodeCommands, QuantizationCommands, PortCommands, WeightCommands,
         with collector_paused():
             part = edits.parts.for_pasting(self.model, self._nodes(nodes))
             progress(0.2)
-            clone = codecs.codec(part.format).clone(part, independent=True)[0]
+            clone = codecs.codec(part.format).clone(part, independent=True, progress=portion(progress, 0.2, 1))[0]
             progress(1)
             return Clip(clone, self.model)
 
@@ -152,7 +152,9 @@ class Document(NodeCommands, QuantizationCommands, PortCommands, WeightCommands,
             progress(0.1)
             port_types = edits.parts.port_types(model, part, types or {})
             progress(0.3)
-            clone, origin = codecs.codec(part.format).clone(part, independent=False)
+            clone, origin = codecs.codec(part.format).clone(
+                part, independent=False, progress=portion(progress, 0.3, 0.8)
+            )
             with History(clone).transaction(progress=portion(progress, 0.8, 1)) as step:
                 edits.parts.finish(step, port_types)
         origin.stores += self.origin.stores  # so that a save neither takes a data file's place nor strands its weights
@@ -182,11 +184,11 @@ class Document(NodeCommands, QuantizationCommands, PortCommands, WeightCommands,
         self.set_tensors(tensors)
         return list(tensors)
 
-    def save_recipe(self, path: PathLike) -> None:
+    def save_recipe(self, path: PathLike, *, progress: Progress = ignore_progress) -> None:
         """Write the commands in effect as JSON, with any large tensors in a file beside it."""
         from netwright.api import recipes
 
-        recipes.save(self.history, Path(path).expanduser())
+        recipes.save(self.history, Path(path).expanduser(), progress)
 
     def apply_recipe(self, path: PathLike, *, progress: Progress = ignore_progress) -> None:
         """Run a recipe's commands as one step. At the first that does not fit, nothing has changed.

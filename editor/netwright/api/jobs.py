@@ -40,7 +40,7 @@ class JobCommands(Editor):
         return self._job("freeze_dimensions", dims=dims, shapes=shapes, simplify=simplify)
 
     def simplify(self) -> Report:
-        """Fold constants, and remove the nodes that do nothing or that no output needs. Quantize pairs stay."""
+        """Fold constants, fuse normalizations, and remove what does nothing or is not needed. Quantize pairs stay."""
         return self._job("simplify")
 
     def convert_opset(self, version: int) -> Report:

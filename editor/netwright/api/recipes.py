@@ -16,7 +16,8 @@ from netwright.api.base import collector_paused
 from netwright.api.clips import Clip
 from netwright.api.document import COMMANDS, Document
 from netwright.codecs.atomic import Staging, reporting_failure
-from netwright.codecs.storage import FileStore, Span, set_aside
+from netwright.codecs.spool import detach
+from netwright.codecs.storage import FileStore, Span
 from netwright.codecs.stored import StoredTensor
 from netwright.edits import arguments, literals
 from netwright.edits.history import Call, History
@@ -25,7 +26,7 @@ from netwright.graph import DTYPES, SparseTensor, Tensor
 from netwright.graph.dtypes import packed_size
 from netwright.graph.tensor import packed_blocks
 from netwright.ops.parsing import format_elements
-from netwright.progress import Progress
+from netwright.progress import Progress, ignore_progress
 from netwright.text import printable, quoted, shorten
 
 FORMAT, VERSION = "netwright recipe", 1
@@ -54,7 +55,7 @@ def plain_elements(tensor: Tensor) -> list[Any] | None:
     return items if exact else None
 
 
-def save(history: History, path: Path) -> None:
+def save(history: History, path: Path, progress: Progress = ignore_progress) -> None:
     calls = calls_in_effect(history)
     writer = _Writer()
     steps = [
@@ -67,7 +68,7 @@ def save(history: History, path: Path) -> None:
         if writer.blobs:
             recipe["data"] = f"{path.name}.data"
             with staging.create(path.with_name(recipe["data"]), like=path) as file:
-                writer.write_blobs(file)
+                writer.write_blobs(file, progress)
         with staging.create(path, like=path) as file:
             file.write(_pretty(recipe, steps).encode(errors="backslashreplace"))  # a surrogate, as JSON spells it
         staging.commit()
@@ -120,10 +121,11 @@ class _Writer:
         self.blobs.append((head, blocks))
         return head
 
-    def write_blobs(self, file: BinaryIO) -> None:
-        for head, blocks in self.blobs:
+    def write_blobs(self, file: BinaryIO, progress: Progress) -> None:
+        for done, (head, blocks) in enumerate(self.blobs):
             start, digest = file.tell(), hashlib.sha256()
             for block in blocks:
+                progress(done / len(self.blobs))
                 file.write(block)
                 digest.update(block)
             head |= {"offset": start, "length": file.tell() - start, "sha256": digest.hexdigest()}
@@ -250,8 +252,7 @@ class _Reader:
             raise EditError(f"{quoted(name)} does not hold the data that was saved with the recipe.")
         if length < 1 << 20:
             return Span.of(span.read())
-        with reporting_failure(Path("a temporary file")):
-            set_aside([span])
+        detach([span])
         return span
 
 

@@ -13,7 +13,7 @@ from netwright.codecs.origin import Origin, SavePlan
 from netwright.codecs.storage import FileStore, MemoryStore, Stamp
 from netwright.errors import DataError, LossError, OpenError, SaveError
 from netwright.graph import Model
-from netwright.progress import Progress, portion
+from netwright.progress import Progress, ignore_progress, portion
 from netwright.text import quoted
 
 FORMATS = ("onnx", "tflite")
@@ -41,7 +41,7 @@ class Codec(Protocol):
     def as_opened(self, model: Model, progress: Progress) -> Model:
         """Another model, only to be read, which is what `model` was before any edit or save."""
 
-    def clone(self, model: Model, independent: bool) -> tuple[Model, Origin]:
+    def clone(self, model: Model, independent: bool, progress: Progress = ignore_progress) -> tuple[Model, Origin]:
         """A copy with elements of its own. Its weights stay in the original's files, unless it is `independent`."""
 
     def empty(self, name: str, opset: int) -> bytes:

@@ -8,10 +8,11 @@ from netwright.codecs.onnx.reader import Reader
 from netwright.codecs.onnx.tensor_writer import Place, known_span
 from netwright.codecs.onnx.writer import Writer, source_of
 from netwright.codecs.origin import Origin
-from netwright.codecs.storage import MemoryStore, Span, Store, set_aside
+from netwright.codecs.spool import detach
+from netwright.codecs.storage import MemoryStore, Span, Store
 from netwright.errors import EditError
 from netwright.graph import Model, Tensor
-from netwright.progress import Progress, ignore_progress
+from netwright.progress import Progress, ignore_progress, portion
 
 _OLDEST_IR = 4  # before it, every weight had to be an input
 
@@ -31,9 +32,9 @@ def as_opened(model: Model, progress: Progress) -> Model:
     return Reader(source.data_files, progress).model(source.message)
 
 
-def clone(model: Model, independent: bool) -> tuple[Model, Origin]:
+def clone(model: Model, independent: bool, progress: Progress = ignore_progress) -> tuple[Model, Origin]:
     """The copy has spans of its own, since a save moves them. If `independent`, their bytes are copied too."""
-    writer = Writer(model, {}, ignore_progress)
+    writer = Writer(model, {}, portion(progress, 0, 0.2))
     message = writer.encode()
     locations: dict[Store, str] = {}  # two data files in different folders can have one name
     places: dict[Tensor, Place | None] = {}
@@ -43,16 +44,16 @@ def clone(model: Model, independent: bool) -> tuple[Model, Origin]:
             location = locations.setdefault(span.store, str(len(locations)))
             places[tensor] = None if independent else Place(location, span.offset, span.length)
     if places:
-        message = Writer(model, places, ignore_progress).encode()
+        message = Writer(model, places, portion(progress, 0.2, 0.3)).encode()
     spans: list[Span] = []
     message = _with_own_spans(message, spans)
     origin = Origin(MemoryStore(b""), None)
     if independent:
-        set_aside([span for span in spans if not isinstance(span.store, MemoryStore)])
+        detach(spans, portion(progress, 0.3, 0.8))
     else:
         origin.data_stores = list(locations)
     stores = {location: store for store, location in locations.items()}
-    return Reader(DataFiles(origin, stores), ignore_progress).model(message), origin
+    return Reader(DataFiles(origin, stores), portion(progress, 0.8, 1)).model(message), origin
 
 
 def _with_own_spans(message: wire.Message, spans: list[Span]) -> wire.Message:

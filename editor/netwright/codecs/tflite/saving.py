@@ -7,7 +7,8 @@ from typing import Any
 
 from netwright.codecs.external import is_inside
 from netwright.codecs.origin import DataFile, Origin, SavePlan
-from netwright.codecs.storage import Chunk, FileStore, MemoryStore, Span, holds, join, set_aside
+from netwright.codecs.spool import detach
+from netwright.codecs.storage import Chunk, FileStore, MemoryStore, Span, holds, join
 from netwright.codecs.tflite.building import build
 from netwright.codecs.tflite.composing import compose, source_of
 from netwright.codecs.tflite.flatbuffer import Record
@@ -76,7 +77,7 @@ def as_opened(model: Model, progress: Progress) -> Model:
     return build(source_of(model).file, progress)
 
 
-def clone(model: Model, independent: bool) -> tuple[Model, Origin]:
+def clone(model: Model, independent: bool, progress: Progress = ignore_progress) -> tuple[Model, Origin]:
     """The copy has spans of its own, since a save moves them. If `independent`, their bytes are copied too."""
     file = source_of(model).file
     spans: dict[Span, Span] = {}
@@ -90,9 +91,9 @@ def clone(model: Model, independent: bool) -> tuple[Model, Origin]:
             return {name: own(each) for name, each in item.items()}
         return list(map(own, item)) if isinstance(item, list) else item
 
-    root = compose(model, ignore_progress)
+    root = compose(model, portion(progress, 0, 0.3))
     copy = replace(file, root=own(root), appendix=file.appendix._replace(data=own(file.appendix.data)), pieces=None)
     if independent:
-        set_aside([span for span in spans.values() if not isinstance(span.store, MemoryStore)])
+        detach(spans.values(), portion(progress, 0.3, 0.8))
     copy.external = own(file.external)
-    return build(copy, ignore_progress), Origin(MemoryStore(b""), None)
+    return build(copy, portion(progress, 0.8, 1)), Origin(MemoryStore(b""), None)

@@ -1,16 +1,15 @@
 """Wiring the outputs of a model to the inputs of another, which becomes a part of it."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 from netwright.analysis.shapes.types import resized, shapeless
-from netwright.codecs.atomic import reporting_failure
 from netwright.codecs.onnx import wire
 from netwright.codecs.onnx.cloning import clone
 from netwright.codecs.onnx.sources import GraphSource
 from netwright.codecs.onnx.tensor_writer import known_span
 from netwright.codecs.onnx.writer import Writer, source_of
-from netwright.codecs.storage import MemoryStore, Span, counter, set_aside
+from netwright.codecs.spool import detach
+from netwright.codecs.storage import Span
 from netwright.edits import constants, names, wiring
 from netwright.edits import primitives as p
 from netwright.edits.pasteable import Pasteable
@@ -51,10 +50,7 @@ def independent_copy(other: Model, progress: Progress) -> Model:
     copy = clone(other, independent=False)[0]
     writer = Writer(copy, {}, portion(progress, 0, 0.1))
     chunks = [*wire.chunks(writer.encode()), *(known_span(source_of(copy), each) for each in writer.tensors.written)]
-    on_disk = {id(each): each for each in chunks if isinstance(each, Span) and not isinstance(each.store, MemoryStore)}
-    spans = list(on_disk.values())
-    with reporting_failure(Path("a temporary file")):
-        set_aside(spans, counter(spans, portion(progress, 0.1, 1)))
+    detach({id(each): each for each in chunks if isinstance(each, Span)}.values(), portion(progress, 0.1, 1))
     return copy
 
 

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from netwright.codecs.atomic import reporting_failure
+from netwright.codecs.spool import TEMPORARY
 from netwright.edits import cleanup, constants, wiring
 from netwright.graph import ArrayTensor, Node, Tensor, Value
 from netwright.graph.tensor import packed_blocks
@@ -62,7 +63,7 @@ def simplify_draft(draft: Draft) -> None:
 def _optimize(draft: Draft, stand_in: StandIn, pinned: set[Value], causes: dict[Node, str]) -> set[Node]:
     """Adds to `causes`. Returns the nodes that live on, themselves or as a copy outside their branch."""
     names = [stand_in.name(value) for value in pinned if value in stand_in.numbers]
-    with reporting_failure(Path("a temporary file")), TemporaryDirectory(prefix="netwright-") as name:
+    with reporting_failure(TEMPORARY), TemporaryDirectory(prefix="netwright-") as name:
         folder, library = Path(name), f"{__package__}.libraries.optimizer:optimize"
         _hand_out_weights(draft, stand_in, folder)
         answer, given, too_large = draft.ask(library, stand_in.data, folder, names, MOST_GROWTH, start=0.25, end=0.9)

@@ -51,7 +51,7 @@ def save_recipe(window: MainWindow, tab: ModelTab) -> None:
         in_background(
             tab,
             "Saving the recipe…",
-            lambda progress: tab.document.save_recipe(path),
+            lambda progress: tab.document.save_recipe(path, progress=progress),
             lambda _: window.say(f"Saved {quoted(path.name)}. Replay it with “netwright apply”."),
         )
 
