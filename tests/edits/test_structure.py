@@ -249,3 +249,13 @@ def test_bridging_many_inputs_of_one_node_rewires_it_once():
     model.bridge(model.graph.nodes[:-1])
     assert (model.graph.nodes, total.inputs) == ([total], (x,) * 100)
     assert sum(isinstance(each, SetInputs) for each in model.history.latest.primitives) == 1
+
+
+def test_a_constant_that_only_a_bridged_branch_reads_goes_with_it():
+    text = """<ir_version: 9, opset_import: ["": 18]> g (bool c) => (bool y) {
+        k = Constant <value = bool {1}> ()
+        t = If (c) <then_branch = a () => (bool p) { p = Not (k) }, else_branch = b () => (bool q) { q = Not (c) }>
+        y = Not (t) }"""
+    model = netwright.load(onnx.parser.parse_model(text).SerializeToString())
+    model.bridge(model.graph.nodes[:2])
+    assert [(node.op_type, node.inputs[0].name) for node in model.graph.nodes] == [("Not", "c")]

@@ -119,18 +119,17 @@ def _own_dtype(data: Any) -> tuple[str, ...]:
     return (dtype_of(np.asarray(data)),) if isinstance(data, np.ndarray | np.generic) else ()
 
 
+def _kind_spelt_by(text: str) -> type:
+    if '"' in text:
+        return str
+    if "true" in text or "false" in text:
+        return bool
+    return float if set(text) & set(".en") else int  # as in 0.5, 1e3, inf and nan
+
+
 def _natural_dtypes(data: Any) -> tuple[str, ...]:
     if isinstance(data, str):
-        text = data.lower()
-        kinds: set[type] = {
-            str
-            if '"' in text
-            else bool
-            if "true" in text or "false" in text
-            else float
-            if set(text) & set(".en")
-            else int
-        }
+        kinds = {_kind_spelt_by(data.lower())}
     else:
         kinds = {type(item) for item in _as_array(data).flat} if isinstance(data, list | tuple) else {type(data)}
     if kinds & {str, bytes}:

@@ -137,7 +137,7 @@ def _bypass(step: Step, nodes: Sequence[Node], through: int | None) -> None:
         sources.update(dict.fromkeys(trail, source))
         return source
 
-    users = dict.fromkeys(user for value in passing for user in value.uses if user not in chosen)
+    users = dict.fromkeys(user for value in passing for user in value.uses if user.seen_from(value.graph) not in chosen)
     for user in step.through(users, 0.3):
         inputs = [value and source_of(value) for value in user.inputs]
         for new, old in zip(inputs, user.inputs, strict=True):
