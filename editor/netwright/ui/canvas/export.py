@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
+import shiboken6
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRect, QSize, QSizeF
 from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
@@ -53,10 +54,13 @@ def _picture(diagram: Diagram, suffix: str, theme: Theme, inferred: Mapping[Valu
     size = QSize(math.ceil(area.width), math.ceil(area.height))
 
     def paint(device: QPaintDevice, scale: float) -> None:
-        with QPainter(device) as painter:
+        painter = QPainter(device)
+        try:
             painter.scale(scale, scale)
             painter.fillRect(QRect(0, 0, size.width(), size.height()), theme.color["canvas"])
             drawing.paint(painter, Window(area, 1), progress)
+        finally:
+            shiboken6.delete(painter)  # unlike `end`, it lets the window run while the whole file is written
 
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)

@@ -70,7 +70,7 @@ def ask_to_bind(tab: ModelTab) -> None:
         raise EditError("The inputs and outputs have no symbolic dimensions. Select one to edit its shape.")
 
     form = FormDialog(tab, "Bind dimensions", "Give a symbol a number or another name, wherever the model mentions it.")
-    fields = {symbol: form.text(symbol, "", "unchanged") for symbol in symbols}
+    fields = {symbol: form.text(symbol, "", "unchanged") for symbol in form.first_of(symbols, "symbol", "stay")}
 
     def bind() -> None:
         texts = {symbol: field.text() for symbol, field in fields.items()}

@@ -16,6 +16,7 @@ from netwright.ui.forms.menus import copying, pop_up
 ICON_SIZE = 20
 
 _LONG_RUN = re.compile(r"\S{24,}")
+_PIECE = re.compile(r"[^/._]{1,12}[/._]?|.")  # up to a separator, where there is one soon
 
 
 def one_line(text: str, limit: int = 300) -> str:
@@ -36,7 +37,7 @@ def _markup(text: str) -> str:
 
 def breakable(text: str) -> str:
     """Qt wraps only between words, so a long name gets zero-width spaces to break at."""
-    return _LONG_RUN.sub(lambda run: "\u200b".join(run[0]), text)
+    return _LONG_RUN.sub(lambda run: "\u200b".join(_PIECE.findall(run[0])), text)
 
 
 def set_style(widget: QWidget, name: str, value: object) -> None:

@@ -71,11 +71,12 @@ class _QuantizationSection(Section):
             self._values.display(values and f"Dequantized: {values}")
 
     def _set_scales(self, text: str) -> None:
-        """A count of scales that only one axis has says which axis is meant."""
+        """The count of scales says which axis is meant. Channels are the first or the last, so those go first."""
         document, value = self.context.document, self._value
         count, shape = len(text.replace(",", " ").split()), document.tensor(value).shape
         kept = value.quantization and len(value.quantization.scales) == count
-        axis = shape.index(count) if count in shape and not kept else None
+        fitting = [axis for axis, size in enumerate(shape) if size == count and not kept]
+        axis = min(fitting, key=lambda each: each not in (0, len(shape) - 1), default=None)
         document.set_quantization(value, text.strip() or None, axis=axis)
 
     def _set(self, zero_points: str | None = None, axis: int | None = None) -> None:

@@ -28,7 +28,7 @@ from netwright.ui import dialogs
 from netwright.ui.forms.labels import Line, Link, Text, one_line, tooltip
 
 _WIDTH, _MOST_HEIGHT = 560, 640
-_MOST_ROWS = 200  # of each kind; a .npz file can give any number of inputs
+_MOST_ROWS = 64  # of each kind; a .npz file can give any number of inputs
 _LIBRARY_WARNING = "A library is code that runs with your rights. Choose only one that you trust."
 
 
@@ -100,6 +100,8 @@ class SetupDialog(QDialog):
                 page, setup.files.get(value), str(value.type or "?"), "Arrays (*.npy)", folder
             )
             self._row(value.name, self.files[value])
+        if (unlisted := len(model.graph.required_inputs()) - _MOST_ROWS) > 0:
+            self._form.addRow(Text(page, f"A .npz file can give the {unlisted:,} that are not listed.", "muted"))
         self.archive = FileField(page, setup.archive, "No .npz file", "Arrays by name (*.npz)", folder)
         self._row("Several by name", self.archive)
         self.seed = self._number("Seed", setup.seed)
