@@ -1,5 +1,6 @@
 """Time each feature of the Python API, and print seconds as JSON: MODEL"""
 
+import gc
 import json
 import sys
 import tempfile
@@ -16,6 +17,7 @@ seconds = {}
 
 
 def timed(name, act, *arguments, **options):
+    gc.collect()  # or a feature would pay for the objects of the one before
     start = time.perf_counter()
     result = act(*arguments, **options)
     seconds[name] = time.perf_counter() - start

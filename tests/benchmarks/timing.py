@@ -35,16 +35,16 @@ class StallWatch(QTimer):
 
     def __init__(self):
         super().__init__(interval=2, timerType=Qt.TimerType.PreciseTimer)
-        self._longest, self._last = 0, time.perf_counter()
+        self.longest, self._last = 0, time.perf_counter()
         self.timeout.connect(self._tick)
         self.start()
 
     def _tick(self):
         now = time.perf_counter()
-        self._longest, self._last = max(self._longest, (now - self._last) * 1000), now
+        self.longest, self._last = max(self.longest, (now - self._last) * 1000), now
 
     def take(self):
         """Milliseconds, since it was last asked."""
         self._tick()
-        longest, self._longest = self._longest, 0
+        longest, self.longest = self.longest, 0
         return longest

@@ -1,5 +1,6 @@
 """Use every feature from the window's menus, and print JSON of its seconds and its longest stall: MODEL [PART...]"""
 
+import gc
 import json
 import shutil
 import sys
@@ -15,6 +16,7 @@ from PySide6.QtTest import QTest  # noqa: E402
 from PySide6.QtWidgets import QComboBox, QDialog  # noqa: E402
 
 from netwright.paths import SAMPLE_MODEL  # noqa: E402
+from netwright.ui import proving  # noqa: E402
 from netwright.ui.jobs.report import ReportDialog  # noqa: E402
 from netwright.ui.tasks import running_tasks, stop_all_tasks  # noqa: E402
 from tests.benchmarks.in_python import write_head  # noqa: E402
@@ -38,7 +40,16 @@ def connecting(dialog):
 class Tour:
     def __init__(self, folder):
         self.folder, self.user, self.watch = folder, User(window), StallWatch()
-        self.results = {}
+        self.results, self.longest_collection = {}, 0
+        gc.callbacks.append(self.set_collection_apart)
+
+    def set_collection_apart(self, phase, _):
+        """The window collects garbage when the user pauses, which is no part of the feature that was used last."""
+        if phase == "start":
+            self.stall_before = self.watch.take()
+        else:
+            self.longest_collection = max(self.longest_collection, self.watch.take())
+            self.watch.longest = self.stall_before
 
     def is_shown(self):
         """Checking the model again follows every edit, and is not waited for."""
@@ -119,7 +130,7 @@ class Tour:
         self.measure("copy all", "Copy")
         self.measure("extract all", "Extract")
         self.measure("close a tab", "Close", "Discard")
-        self.measure("the pause that frees it", lambda: pause(2))
+        pause(2)  # in which its memory is given back
         self.measure("paste all", "Paste")
         self.measure("undo that", "Undo")
         self.do("Select All")
@@ -140,7 +151,8 @@ class Tour:
         self.measure("run", "Run with Inputs", typing())
         self.measure("find the first NaN", "Go to the First NaN or Infinity")
         self.measure("colour by time", "Colour by Measured Time")
-        self.measure("colour by operations", "Colour by Multiply-Accumulates")
+        legend = proving.bench_of(self.user.tab).colours.legend
+        self.measure("colour by operations", "Colour by Multiply-Accumulates", done=legend.isVisible)
         self.do("Colour by Category")
         self.do(lambda: self.user.document.insert_node("Relu", self.user.document.graph.outputs[0]))
         self.measure("compare", "Compare with the Original")
@@ -177,7 +189,7 @@ class Tour:
         for part in parts:
             getattr(self, part)()
         self.measure("close", "Close", "Discard")
-        return self.results
+        return self.results | {"collect garbage": (self.longest_collection / 1000, self.longest_collection)}
 
 
 PARTS = "browse", "edit", "prove", "deploy", "save"
