@@ -106,8 +106,8 @@ def edit_for_ever(pipe, path, folder, seed):
     """Sends each state before it is journalled, and says when it is on disk."""
     document, random = netwright.open(path), Random(seed)
     journal, editor = Journal(document, folder, "m"), RandomEditor(document, random, [])
+    document.history.subscribe(lambda _: pipe.send(digest(document)), first=True)  # ahead of the journal
     journal.start(pipe.send)
-    document.history.subscribe(lambda _: pipe.send(digest(document)), first=True)
     pipe.send(digest(document))
     while True:
         chance = random.random()
