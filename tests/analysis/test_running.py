@@ -80,6 +80,13 @@ def test_cancelling_leaves_nothing_behind():
         load(layered()).run(progress=cancel)
 
 
+def test_progress_is_reported_for_each_generated_input():
+    names, reports = [f"x{index}" for index in range(4)], []
+    model = make_model([node("Sum", names, ["y"])], [floats(name, [2]) for name in names], [floats("y", [2])])
+    load(model).prepare_run(progress=reports.append)
+    assert reports == [0, 0.25, 0.5, 0.75]
+
+
 def test_inner_values_are_those_of_the_runtime_until_an_edit():
     model = layered(range(30))
     document = load(model)

@@ -39,7 +39,8 @@ class Proving(Editor):
 
         `library` is a file of custom operators, which is native code. Raises `RunError`, which knows its `node`.
         """
-        return self.prepare_run(inputs, dims=dims, seed=seed, library=library).execute(progress)
+        run = self.prepare_run(inputs, dims=dims, seed=seed, library=library, progress=portion(progress, 0, 0.05))
+        return run.execute(portion(progress, 0.05, 1))
 
     def prepare_run(
         self,
@@ -48,6 +49,7 @@ class Proving(Editor):
         dims: Mapping[str, int] | None = None,
         seed: int = 0,
         library: PathLike | None = None,
+        progress: Progress = ignore_progress,
     ) -> Run:
         """`run` without computing the outputs, for looking inside a model that fails on the way to them."""
         from netwright.analysis.running.inputs import generated_notes, make_inputs
@@ -55,7 +57,7 @@ class Proving(Editor):
 
         model, history, step = self.model, self.history, self.history.latest
         given = read_inputs(model, inputs)
-        feeds = make_inputs(model, given, dims or {}, seed)
+        feeds = make_inputs(model, given, dims or {}, seed, progress)
         return Run(model, feeds, seed, _path(library), lambda: history.latest is step, generated_notes(model, given))
 
     def compare(

@@ -87,9 +87,10 @@ def compare_models(
     if not old_model.graph.outputs:
         raise RunError("The original has no outputs, so there is nothing to compare with.")
     fixed = dims_from(new_model, {new: shape_of(old.type) or () for old, new in ports.inputs})
-    feeds = make_inputs(new_model, given, {**dims, **fixed}, seed)
+    feeds = make_inputs(new_model, given, {**dims, **fixed}, seed, portion(progress, 0, 0.02))
     with _blaming_the_original():
-        old = Run(old_model, _old_feeds(matching, feeds, seed), seed, library).execute(portion(progress, 0, 0.2))
+        old_feeds = _old_feeds(matching, feeds, seed, portion(progress, 0.02, 0.04))
+        old = Run(old_model, old_feeds, seed, library).execute(portion(progress, 0.04, 0.2))
         inner = _inner_values(matching)
         for value in new_model.graph.required_inputs():
             if value not in matching.values and value.name not in given and value in inner:  # the front was cut off
@@ -142,7 +143,7 @@ def _blaming_the_original() -> Iterator[None]:
         raise RunError(f"In the original, {str(error)[0].lower()}{str(error)[1:]}") from None
 
 
-def _old_feeds(matching: Matching, feeds: dict[Value, Data], seed: int) -> dict[Value, Data]:
+def _old_feeds(matching: Matching, feeds: dict[Value, Data], seed: int, progress: Progress) -> dict[Value, Data]:
     """The same values as the new model's, and generated ones of the same sizes for inputs that it no longer has."""
     shared = {old: _recoded(feeds[new], new, old) for old, new in matching.graphs[0].inputs if new in feeds}
     constants = {matching.former_name(value): value.tensor for value in matching.new.graph.initializers}
@@ -150,7 +151,7 @@ def _old_feeds(matching: Matching, feeds: dict[Value, Data], seed: int) -> dict[
         if value not in shared and (tensor := constants.get(value.name)):  # the input was frozen
             shared[value] = tensor.numpy()
     shapes = {value: data.shape for value, data in shared.items() if isinstance(data, np.ndarray)}
-    generated = make_inputs(matching.old, {}, dims_from(matching.old, shapes), seed)
+    generated = make_inputs(matching.old, {}, dims_from(matching.old, shapes), seed, progress)
     return generated | {value: fitted(value, data) for value, data in shared.items()}
 
 

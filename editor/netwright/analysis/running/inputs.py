@@ -17,6 +17,7 @@ from netwright.graph import (
     TensorType,
     Value,
 )
+from netwright.progress import Progress
 from netwright.text import quoted
 
 _TOKENS = 16
@@ -71,7 +72,9 @@ def dims_from(model: Model, shapes: Mapping[Value, tuple[object, ...]]) -> dict[
     }
 
 
-def make_inputs(model: Model, given: Mapping[str, object], dims: Mapping[str, int], seed: int) -> dict[Value, Data]:
+def make_inputs(
+    model: Model, given: Mapping[str, object], dims: Mapping[str, int], seed: int, progress: Progress
+) -> dict[Value, Data]:
     """A given input decides the sizes that it shares with generated ones."""
     by_name = {value.name: value for value in model.graph.inputs}
     sizes = suggested_dims(model)
@@ -90,6 +93,7 @@ def make_inputs(model: Model, given: Mapping[str, object], dims: Mapping[str, in
     required = model.graph.required_inputs()
     length = next((shapes[value][1] for value in required if len(shapes.get(value, ())) > 1), 1)
     for position, value in enumerate(required):
+        progress(position / len(required))
         if value not in inputs:
             random = np.random.default_rng([seed, position])
             inputs[value] = generate(value.name, value.type, shapes.get(value), length, random)

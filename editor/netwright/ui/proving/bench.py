@@ -16,7 +16,7 @@ from netwright.analysis.titles import node_title
 from netwright.codecs import file_filter
 from netwright.errors import CancelledError, Error, RunError
 from netwright.graph import Node, Value
-from netwright.progress import Progress
+from netwright.progress import Progress, portion
 from netwright.text import quoted
 from netwright.ui import dialogs
 from netwright.ui.proving import BENCH, amounts
@@ -157,8 +157,10 @@ class Bench(QObject):
             known = self.probe.run
 
             def ask(progress: Progress) -> tuple[Run, Result]:
-                run = known or self._document.prepare_run(**self.setup.options(self._document.model))
-                return run, work(run, progress)
+                run = known or self._document.prepare_run(
+                    **self.setup.options(self._document.model), progress=portion(progress, 0, 0.05)
+                )
+                return run, work(run, portion(progress, 0.05, 1))
 
             def adopt(found: tuple[Run, Result]) -> None:
                 self.probe.run = found[0]
