@@ -16,7 +16,10 @@ from netwright.progress import Progress
 
 Result = TypeVar("Result")
 
-_REPORT_EVERY = 0.05  # seconds
+_REPORT_EVERY = 0.025  # seconds
+_HANDOVER = 0.0005
+"""Python never interrupts a thread that lets go of the interpreter and retakes it at once, as many small calls into
+Qt or numpy do. Only a sleep gives the window its turn."""
 _window_idle = threading.Event()
 _window_idle.set()
 _running: set[Task] = set()
@@ -90,6 +93,7 @@ class Task(QObject):
         if time.monotonic() >= self._next_report:
             self._next_report = time.monotonic() + _REPORT_EVERY
             self.progressed.emit(done)
+            time.sleep(_HANDOVER)
 
     def _run(self, work: Callable[[Progress], Any]) -> None:
         try:

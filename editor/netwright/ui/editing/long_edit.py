@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from netwright.ui.tab import ModelTab
     from netwright.ui.window import MainWindow
 
-MOMENT = 0.07
+MOMENT = 0.05
 """Seconds for which an edit may hold the window."""
 _FRAME = 0.02  # seconds between turns of the event loop after that
 
