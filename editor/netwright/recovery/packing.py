@@ -10,7 +10,7 @@ from __future__ import annotations
 import json
 import weakref
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from itertools import chain
@@ -31,6 +31,7 @@ _PLAIN = frozenset({type(None), bool, int, float, str})
 _DROPPED = frozenset({NameIndex, Findings, weakref.ref})  # each is made again, or done without
 _GROWING = frozenset({list, set, dict, array})
 _LINE = 2000  # rows; JSON's encoder holds the interpreter for a whole line
+_REGION = 20  # low bits of an id; a dict holds the interpreter while it grows, so each region has its own
 
 
 def class_name(cls: type) -> str:
@@ -51,7 +52,8 @@ class Packer:
 
     def __init__(self, known: list[object], lasts: Callable[[Store], bool]) -> None:
         self._objects = known  # kept alive, so that no other object can have the same id
-        self._numbers: dict[int, int] = {}
+        self._numbers: defaultdict[int, dict[int, int]] = defaultdict(dict)
+        """By region and id."""
         self._lasts = lasts
         self._kinds: dict[tuple[object, ...], int] = {}
         self._data: list[Piece] = []
@@ -59,12 +61,13 @@ class Packer:
 
     def knows(self, thing: object) -> bool:
         self._index()
-        return id(thing) in self._numbers
+        return id(thing) in self._numbers[id(thing) >> _REGION]
 
     def _index(self) -> None:
         """Not before it is needed, since most models are only looked at."""
         if not self._numbers:
-            self._numbers = dict(zip(map(id, self._objects), range(len(self._objects)), strict=True))
+            for number, key in enumerate(map(id, self._objects)):
+                self._numbers[key >> _REGION][key] = number
 
     def pack(self, root: object) -> Packed:
         """`root` and all that is new in it, as they are now. Raises `TypeError` for what has no form as data."""
@@ -83,7 +86,8 @@ class Packer:
             lines.append(json.dumps([kinds, rows], separators=(",", ":")).encode() + b"\n")
         for number in range(first, done):
             if type(objects[number]) in _GROWING:  # the next step may share it, and add to it
-                del self._numbers[id(objects[number])]
+                key = id(objects[number])
+                del self._numbers[key >> _REGION][key]
                 objects[number] = None
         return Packed(first, lines, self._data)
 
@@ -92,12 +96,12 @@ class Packer:
         for thing in things:
             if type(thing) in _PLAIN:
                 row.append(thing)
-            elif (number := numbers.get(id(thing))) is not None:
+            elif (number := numbers[(key := id(thing)) >> _REGION].get(key)) is not None:
                 row.append([number])
             elif type(thing) in _DROPPED:
                 row.append(None)
             else:
-                numbers[id(thing)] = number = len(objects)
+                numbers[key >> _REGION][key] = number = len(objects)
                 objects.append(thing)
                 row.append([number])
         return row
