@@ -1,31 +1,12 @@
-"""What analyses and the picture need to know of each operator."""
+"""How many multiply-accumulates each operator does."""
 
 import math
 
-from netwright.graph import Node, Tensor
+from netwright.graph import Node
 from netwright.ops.specs import Category
-from netwright.ops.tflite import bodies, effects
+from netwright.ops.tflite import bodies
 from netwright.ops.tflite.specs import category, option
-from netwright.ops.traits import Trait
 from netwright.ops.work import Sizes, Work
-
-
-def constant(node: Node) -> Tensor | None:
-    """No operator is a constant: a tensor has its data itself."""
-    return None
-
-
-def fused(node: Node) -> str:
-    activation = None if node.domain else node.attribute("fused_activation_function")
-    return str(activation.value) if activation and activation.value != "NONE" else ""
-
-
-def trait(node: Node) -> Trait | None:
-    if effects.reads_shape(node):
-        return Trait.READS_SHAPE
-    if not node.domain and node.op_type == "FILL":
-        return Trait.FILLS_SHAPE
-    return Trait.ARITHMETIC if effects.carries_numbers(node) else None
 
 
 def work(node: Node, sizes: Sizes) -> Work | None:
