@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from netwright.child import ChildError, call, stop_children
+from netwright.child import ChildError, CrashError, call, stop_children
 from netwright.errors import CancelledError, DataError
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no niceness")
@@ -68,8 +68,9 @@ def test_our_errors_cross_over_and_the_child_stays():
 )
 def test_a_failed_child_is_reported_and_replaced(name, message):
     before = job("identify")
-    with pytest.raises(ChildError, match=message):
+    with pytest.raises(ChildError, match=message) as raised:
         job(name, patience=0.2 if name == "hang" else 60)
+    assert isinstance(raised.value, CrashError) == (name == "crash")
     assert not psutil.pid_exists(before)
     assert job("identify") != before
 

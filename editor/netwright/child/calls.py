@@ -23,6 +23,10 @@ class ChildError(Error):
     """The child process could not start, crashed, hung or met a fault. The next call gets a new one."""
 
 
+class CrashError(ChildError):
+    """The child process died during the call."""
+
+
 def call(
     function: str,
     *arguments: object,
@@ -56,7 +60,7 @@ def call(
         case "hung":
             raise ChildError(f"The background process gave no answer for {counted(round(patience), 'second')}.")
         case "died":
-            raise ChildError(f"The background process crashed, with exit code {process.stop()}.")
+            raise CrashError(f"The background process crashed, with exit code {process.stop()}.")
     fault = ChildError(f"The background process failed: {shorten(printable(content.splitlines()[-1]), 300)}")
     fault.add_note(content)
     raise fault

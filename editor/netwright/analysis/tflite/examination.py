@@ -54,9 +54,7 @@ def _ask_runtime(model: Model, progress: Progress) -> Iterator[Problem]:
             refusal, shapes = child.call(f"{__package__}.job:prepare", path, progress=portion(progress, 0.5, 1))
     except (SaveError, DataError, OSError) as error:
         yield Problem(Severity.WARNING, f"LiteRT was not asked about the model. {error}", model.graph)
-    except child.ChildError as error:
-        if "crashed" not in str(error):
-            raise
+    except child.CrashError:
         yield Problem(Severity.ERROR, "LiteRT crashes when it loads this model.", model.graph)
     else:
         yield from _refused(model, refusal) if refusal else _stale(model, shapes)
