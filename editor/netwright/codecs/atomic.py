@@ -16,18 +16,21 @@ from netwright.errors import SaveError
 from netwright.text import quoted
 
 _TEMPORARY = ".netwright-{}.tmp"
-_STRIDE = 32 << 20
+_STRIDE = 2 << 20
 
 
 class _EagerFile(io.FileIO):
-    """Sends its content to the disk as it comes. The last flush, which cannot be cancelled, then has little to do."""
+    """Sends its content to the disk as it comes. The last flush, which cannot be cancelled, then has little to do.
+
+    What has reached the disk leaves the cache, so a large save reuses the same memory and evicts nothing else.
+    """
 
     _sent = 0
 
     def write(self, data: Any, /) -> int:
         count = super().write(data)
         if sys.platform == "linux" and (end := self.tell()) - self._sent >= _STRIDE:
-            os.posix_fadvise(self.fileno(), self._sent, end - self._sent, os.POSIX_FADV_DONTNEED)
+            os.posix_fadvise(self.fileno(), 0, end, os.POSIX_FADV_DONTNEED)
             self._sent = end
         return count
 
