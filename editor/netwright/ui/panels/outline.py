@@ -88,7 +88,7 @@ class OutlinePanel(FollowingPanel):
         QTimer.singleShot(60, self.tree.viewport(), self.tree.viewport().update)
 
     def _refresh(self) -> None:
-        self._empty.display("" if self._document else "Open a model to see its outline here.")
+        self._empty.display("" if self._document else "The model’s outline will appear here.")
         if self._document is None or self._hierarchy is None:
             return
         graph, functions = self._hierarchy.graph, self._document.model.functions
