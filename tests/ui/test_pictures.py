@@ -4,6 +4,7 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
+import numpy as np
 import onnx
 import pytest
 from PySide6.QtGui import QImage
@@ -15,6 +16,7 @@ from netwright.progress import ignore_progress
 from netwright.ui import system
 from netwright.ui.diagram.faces import NodeFaces
 from netwright.ui.diagram.view import View, draw
+from netwright.ui.png_encoding import encode_png
 from tests.benchmarks.make_llm import Decoder
 from tests.benchmarks.score_layout import score
 from tests.models import corpus, odd, operator_cases
@@ -71,6 +73,13 @@ def test_png_and_pdf(tmp_path):
         assert main(["render", str(SAMPLE_MODEL), "-o", str(tmp_path / name)]) == 0
     assert QImage(str(tmp_path / "m.PNG")).height() > 1000
     assert (tmp_path / "m.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize("size", [(1, 1), (5, 64), (67, 131)])
+def test_a_png_reads_back_with_every_pixel(size):
+    pixels = np.random.default_rng(0).integers(0xFF000000, 1 << 32, size[::-1], np.uint32)
+    image = QImage(pixels.data, *size, QImage.Format.Format_RGB32)
+    assert QImage.fromData(encode_png(image)) == image
 
 
 def test_a_large_graph_has_sound_geometry_and_is_too_large_for_a_png(tmp_path, capsys):

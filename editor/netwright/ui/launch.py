@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import gc
 import importlib
 import os
@@ -11,9 +12,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from netwright.errors import Error, SaveError
+from netwright.errors import Error
 from netwright.paths import RESOURCES
-from netwright.text import quoted
 from netwright.ui import system
 from netwright.ui.slim_networkx import import_slim_networkx
 
@@ -21,10 +21,6 @@ if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
     from netwright.ui.window import MainWindow
-
-# PySide inspects the source of every module that is imported after it, so the large libraries go first.
-_BEFORE_QT = ("netwright.api", "netwright.layout")
-_QUICK_PNG = 80  # Qt's "quality": light compression
 
 
 def run_window(paths: Sequence[Path], flat: bool, screenshot: Path | None) -> int:
@@ -52,8 +48,7 @@ def start_application(paths: Sequence[Path], flat: bool, remember: bool) -> tupl
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a pool that the window never uses
     sys.setswitchinterval(0.0002)  # the window waits this long for a worker, at each call into Qt
     import_slim_networkx()
-    for module in _BEFORE_QT:
-        importlib.import_module(module)
+    _import_qt()
 
     from PySide6.QtGui import QIcon
 
@@ -77,10 +72,18 @@ def start_application(paths: Sequence[Path], flat: bool, remember: bool) -> tupl
     return application, window
 
 
+def _import_qt() -> None:
+    """Without PySide's import hook, which reads the source of every later module for a feature that we do not use."""
+    plain_import = builtins.__import__
+    importlib.import_module("PySide6.QtCore")
+    builtins.__import__ = plain_import
+
+
 def _take_screenshot(window: MainWindow, path: Path) -> None:
-    from PySide6.QtCore import QBuffer, QEventLoop, QTimer
+    from PySide6.QtCore import QEventLoop, QTimer
 
     from netwright.codecs.atomic import replacing
+    from netwright.ui.png_encoding import encode_png
 
     loop, failures = QEventLoop(), list[Error]()
     window.files.open_failed.connect(failures.append)
@@ -92,8 +95,5 @@ def _take_screenshot(window: MainWindow, path: Path) -> None:
     loop.exec()
     if failures:
         raise failures[0]
-    buffer = QBuffer()
-    if not window.grab().save(buffer, "png", _QUICK_PNG):
-        raise SaveError(f"Cannot make the picture {quoted(path.name)}.")
     with replacing(path) as file:
-        file.write(buffer.data().data())
+        file.write(encode_png(window.grab().toImage()))

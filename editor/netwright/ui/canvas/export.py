@@ -10,17 +10,18 @@ from pathlib import Path
 import numpy as np
 import shiboken6
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRect, QSize, QSizeF
-from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from netwright.codecs.atomic import replacing
 from netwright.errors import SaveError
 from netwright.graph import Type, Value
-from netwright.progress import Progress
+from netwright.progress import Progress, portion
 from netwright.text import quoted
 from netwright.ui.canvas.culling import Window
 from netwright.ui.canvas.painter import DiagramPainter
 from netwright.ui.diagram.diagram import Area, Diagram
+from netwright.ui.png_encoding import encode_png
 from netwright.ui.theme import Theme
 
 SUFFIXES = (".svg", ".png", ".pdf", ".json")
@@ -53,7 +54,7 @@ def _picture(diagram: Diagram, suffix: str, theme: Theme, inferred: Mapping[Valu
     area = Area(*bounds)._replace(right=max([bounds.right, *label_ends])).grown(_MARGIN)
     size = QSize(math.ceil(area.width), math.ceil(area.height))
 
-    def paint(device: QPaintDevice, scale: float) -> None:
+    def paint(device: QPaintDevice, scale: float, progress: Progress = progress) -> None:
         painter = QPainter(device)
         try:
             painter.scale(scale, scale)
@@ -62,9 +63,13 @@ def _picture(diagram: Diagram, suffix: str, theme: Theme, inferred: Mapping[Valu
         finally:
             shiboken6.delete(painter)  # unlike `end`, it lets the window run while the whole file is written
 
+    if suffix == ".png":
+        image, scale = _blank_image(size)
+        paint(image, scale, portion(progress, 0, 0.6))
+        return encode_png(image, portion(progress, 0.6, 1))
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-    {".svg": _svg, ".png": _png, ".pdf": _pdf}[suffix](buffer, size, paint)
+    {".svg": _svg, ".pdf": _pdf}[suffix](buffer, size, paint)
     return bytes(buffer.data().data())
 
 
@@ -79,7 +84,8 @@ def _svg(buffer: QBuffer, size: QSize, paint: _Paint) -> None:
     paint(generator, 1)
 
 
-def _png(buffer: QBuffer, size: QSize, paint: _Paint) -> None:
+def _blank_image(size: QSize) -> tuple[QImage, int]:
+    """One for a PNG, and its scale."""
     width, height = size.width(), size.height()
     fitting = [
         scale
@@ -91,9 +97,7 @@ def _png(buffer: QBuffer, size: QSize, paint: _Paint) -> None:
             f"The picture would be {width:,} × {height:,} pixels, too large for a PNG; "
             "export it as SVG or PDF, or export a part of it."
         )
-    image = QImage(size * fitting[0], QImage.Format.Format_RGB32)
-    paint(image, fitting[0])
-    QImageWriter(buffer, b"png").write(image)
+    return QImage(size * fitting[0], QImage.Format.Format_RGB32), fitting[0]
 
 
 def _pdf(buffer: QBuffer, size: QSize, paint: _Paint) -> None:
