@@ -19,7 +19,8 @@ def encode_png(image: QImage, progress: Progress = ignore_progress) -> bytes:
         for top in range(0, height, _STRIP):
             progress(top / height)
             strip = image.copy(0, top, width, min(_STRIP, height - top)).convertToFormat(QImage.Format.Format_RGB888)
-            yield from (memoryview(strip.constScanLine(row))[: 3 * width] for row in range(strip.height()))
+            pixels = memoryview(strip.constBits())
+            yield from (pixels[start : start + 3 * width] for start in range(0, len(pixels), strip.bytesPerLine()))
 
     file = io.BytesIO()
     png.Writer(width, height, greyscale=False, compression=_COMPRESSION).write_packed(file, rows())
