@@ -10,7 +10,7 @@ import psutil
 
 from netwright.ui.launch import start_application
 
-application, window = start_application([], flat=True, remember=False)
+application, window = start_application([], flat=True, remember=True)
 
 from PySide6.QtCore import QPoint, QPointF, Qt  # noqa: E402 - start-up chooses the order
 from PySide6.QtGui import QWheelEvent  # noqa: E402
@@ -109,7 +109,7 @@ def main(path, wanted):
         with tempfile.TemporaryDirectory() as folder:
             window.files.saving(tab).to(Path(folder, "saved.onnx"))
             wait(lambda: not tab.saving)
-        results["stall saving"] = watch.take()
+            results["stall saving"] = watch.take()
     watch.stop()
     for part in frames, edits, rounds:
         if part.__name__ in wanted:

@@ -2,11 +2,12 @@ import gc
 import shutil
 import threading
 import weakref
+from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
-from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QLockFile, QMimeData, QPointF, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -97,7 +98,7 @@ def test_opening_by_dialog_drop_and_recent_files(user, tmp_path):
     user.open(first)
     assert user.window.tabs.count() == 2
     assert user.tab.path == first
-    assert Settings().recent_files() == [second, first]
+    wait(lambda: Settings().recent_files() == [second, first])
 
 
 def test_each_tab_has_its_own_history(user, sample):
@@ -152,7 +153,22 @@ def test_a_problem_is_marked_on_its_node_and_leads_there(user, name):
 def test_the_theme_reaches_the_canvas_and_is_remembered(user, sample):
     user.command("dark")
     assert user.canvas.grab().toImage().pixelColor(3, 3) == theme.named("dark").color["canvas"]
-    assert Settings().preferences.theme == "dark"
+    wait(lambda: Settings().preferences.theme == "dark")
+
+
+def test_settings_that_cannot_be_written_yet_neither_hold_the_window_nor_get_lost(user, tmp_path):
+    file = Path(QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "netwright", "netwright").fileName())
+    file.parent.mkdir()
+    lock = QLockFile(f"{file}.lock")  # Qt waits for it, as it does for a busy disk
+    assert lock.tryLock(0)
+    model = Path(shutil.copy(SAMPLE_MODEL, tmp_path))
+    user.open(model)
+    user.command("dark")
+    assert user.window.settings.recent_files() == [model]
+    assert not file.exists()
+    lock.unlock()
+    wait(lambda: file.exists() and "theme=dark" in file.read_text())
+    assert Settings().recent_files() == [model]
 
 
 def test_no_two_actions_share_a_shortcut_or_a_mnemonic(user):

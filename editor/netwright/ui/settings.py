@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any, TypeVar
 
+import shiboken6
 from PySide6.QtCore import QByteArray, QSettings
 
 VERSION = 1
 _MOST_RECENT = 12
+
+_writer = ThreadPoolExecutor(1, "settings")
+"""Qt flushes each write to the disk, which takes seconds while a download or a save keeps that busy."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,8 @@ class Settings:
         self._store = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "netwright", "netwright")
         self._remember = remember
         self._preferences = self._read_record("preferences", Preferences)
+        stored = self._store.value("recent", [], list)
+        self._recent = [Path(each) for each in stored if each] if isinstance(stored, list) else []
 
     @property
     def preferences(self) -> Preferences:
@@ -60,22 +68,24 @@ class Settings:
         self._write_record("arrangement", arrangement)
 
     def recent_files(self) -> list[Path]:
-        stored = self._store.value("recent", [], list)
-        return [Path(each) for each in stored if each] if isinstance(stored, list) else []
+        return list(self._recent)
 
     def add_recent_file(self, path: Path) -> None:
-        paths = dict.fromkeys([path, *self.recent_files()])
-        self._write("recent", [str(each) for each in paths][:_MOST_RECENT])
+        self._set_recent(list(dict.fromkeys([path, *self._recent]))[:_MOST_RECENT])
 
     def clear_recent_files(self) -> None:
-        self._write("recent", [])
+        self._set_recent([])
 
     def layout(self, part: str) -> QByteArray:
         stored = self._store.value(f"layout/{part}") if self._remember else None
         return stored if isinstance(stored, QByteArray) else QByteArray()
 
     def set_layout(self, part: str, state: QByteArray) -> None:
-        self._write(f"layout/{part}", state)
+        self._write({f"layout/{part}": state})
+
+    def _set_recent(self, paths: list[Path]) -> None:
+        self._recent = paths
+        self._write({"recent": [str(each) for each in paths]})
 
     def _read_record(self, section: str, kind: type[Record]) -> Record:
         stored: dict[str, Any] = {
@@ -85,10 +95,15 @@ class Settings:
         return kind(**stored)
 
     def _write_record(self, section: str, record: Preferences | Arrangement) -> None:
-        for name, value in asdict(record).items():
-            self._write(f"{section}/{name}", value)
+        self._write({f"{section}/{name}": value for name, value in asdict(record).items()})
 
-    def _write(self, key: str, value: object) -> None:
+    def _write(self, values: Mapping[str, object]) -> None:
         if self._remember:
-            self._store.setValue("version", VERSION)
-            self._store.setValue(key, value)
+            _writer.submit(_store_in, self._store.fileName(), {"version": VERSION, **values})
+
+
+def _store_in(file: str, values: Mapping[str, object]) -> None:
+    store = QSettings(file, QSettings.Format.IniFormat)
+    for key, value in values.items():
+        store.setValue(key, value)
+    shiboken6.delete(store)  # which writes it; unlike `sync`, it lets the window run meanwhile
