@@ -68,7 +68,7 @@ class Bench:
 
     @cached_property
     def environment(self):
-        """A display of 1600×1000, and no settings from an earlier run."""
+        """A display of 1600×1000, and settings apart from the user's own."""
         command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-noreset"]
         self._server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
         homes = {f"XDG_{kind}_HOME": str(self.folder / "home") for kind in ("CONFIG", "DATA", "STATE")}

@@ -98,7 +98,7 @@ def test_opening_by_dialog_drop_and_recent_files(user, tmp_path):
     user.open(first)
     assert user.window.tabs.count() == 2
     assert user.tab.path == first
-    wait(lambda: Settings().recent_files() == [second, first])
+    assert Settings().recent_files() == [second, first]
 
 
 def test_each_tab_has_its_own_history(user, sample):
@@ -153,7 +153,7 @@ def test_a_problem_is_marked_on_its_node_and_leads_there(user, name):
 def test_the_theme_reaches_the_canvas_and_is_remembered(user, sample):
     user.command("dark")
     assert user.canvas.grab().toImage().pixelColor(3, 3) == theme.named("dark").color["canvas"]
-    wait(lambda: Settings().preferences.theme == "dark")
+    assert Settings().preferences.theme == "dark"
 
 
 def test_settings_that_cannot_be_written_yet_neither_hold_the_window_nor_get_lost(user, tmp_path):
@@ -167,8 +167,8 @@ def test_settings_that_cannot_be_written_yet_neither_hold_the_window_nor_get_los
     assert user.window.settings.recent_files() == [model]
     assert not file.exists()
     lock.unlock()
-    wait(lambda: file.exists() and "theme=dark" in file.read_text())
     assert Settings().recent_files() == [model]
+    assert "theme=dark" in file.read_text()
 
 
 def test_no_two_actions_share_a_shortcut_or_a_mnemonic(user):

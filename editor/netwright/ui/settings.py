@@ -44,6 +44,7 @@ class Settings:
     """With `remember` off, as for a screenshot, nothing is written and the window's layout is the default."""
 
     def __init__(self, remember: bool = True) -> None:
+        _writer.submit(lambda: None).result()  # so that it reads what an earlier one is still writing
         self._store = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "netwright", "netwright")
         self._remember = remember
         self._preferences = self._read_record("preferences", Preferences)
